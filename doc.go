@@ -1,0 +1,3 @@
+// Package regionwise is the front page of a library of region-aware AWS
+// resource lifecycles.
+package regionwise
