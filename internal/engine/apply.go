@@ -1,0 +1,368 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/regionwise/regionwise/internal/bulk"
+	"github.com/regionwise/regionwise/internal/retried"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/waiter"
+)
+
+// sendsInDoubt bounds how often a write is sent whose outcome stays unknown.
+const sendsInDoubt = 4
+
+// run is one apply of one resource.
+type run[S Spec, T State, A any] struct {
+	*Client[S, T, A]
+	api   A
+	goal  goal[S]
+	ref   plan.Ref
+	o     plan.Options
+	watch *bulk.Watch
+
+	seen  sight[T] // the last reading
+	draft draft[A] // the last diff
+	bound *plan.Set
+
+	secrets  secrets
+	flight   *plan.InFlight // what is being waited for
+	finished map[part]bool
+	wrote    bool
+	result   *plan.ResultOf[T]
+}
+
+type part struct{ step, part string }
+
+func (c *Client[S, T, A]) apply(ctx context.Context, g goal[S], o plan.Options) (*plan.ResultOf[T], error) {
+	ref := g.spec.Ref()
+	r := &run[S, T, A]{
+		Client: c, goal: g, ref: ref, o: o, watch: c.hub.Watch(ref.Scope),
+		finished: map[part]bool{}, result: &plan.ResultOf[T]{Ref: ref, Action: plan.None},
+	}
+	if o.Waiter == nil {
+		r.o.Waiter = waiter.Backoff{}
+	}
+	err := r.locked(bulk.Direct(ctx))
+	return r.result, r.conclude(ctx, err)
+}
+
+func (r *run[S, T, A]) locked(ctx context.Context) (err error) {
+	if i := slices.IndexFunc(r.o.Resume, func(f plan.InFlight) bool { return f.Ref == r.ref }); i >= 0 {
+		r.flight = new(r.o.Resume[i])
+	}
+	if r.api, err = r.begin(ctx, r.goal, r.o); err != nil {
+		return err
+	}
+	if r.o.Locker == nil {
+		return r.loop(ctx)
+	}
+	held, unlock, err := r.o.Locker.Lock(ctx, r.ref)
+	if err != nil {
+		return fmt.Errorf("taking the lock: %w", err)
+	}
+	defer unlock()
+	if err = r.loop(held); err != nil && held.Err() != nil && ctx.Err() == nil {
+		return fmt.Errorf("the lock was lost: %w: %w", context.Cause(held), err)
+	}
+	return err
+}
+
+// loop waits until the resource has settled, diffs, checks, runs the first step
+// and repeats until the diff is empty.
+func (r *run[S, T, A]) loop(ctx context.Context) error {
+	if err := r.start(ctx); err != nil {
+		return err
+	}
+	for {
+		// A listing is good enough to wait on, but not to write on.
+		if len(r.draft.steps) > 0 && r.watch.Listed {
+			if err := r.settle(ctx); err != nil {
+				return err
+			}
+		}
+		if err := r.admit(ctx); err != nil || len(r.draft.steps) == 0 {
+			return err
+		}
+		if err := r.step(ctx, r.draft.steps[0]); err != nil {
+			return err
+		}
+	}
+}
+
+// start takes up what an earlier call left in flight, or else settles.
+func (r *run[S, T, A]) start(ctx context.Context) error {
+	if r.flight == nil || r.flight.Step == "" {
+		return r.settle(ctx)
+	}
+	r.wrote = true
+	r.result.Action = actionOf(r.flight.Step, r.goal.absent)
+	r.record(r.flight.Step, r.flight.Changes, plan.StepInFlight)
+	err := r.await(ctx)
+	if errors.Is(err, errStayed) && r.flight.Unconfirmed {
+		r.flight, r.result.Steps = nil, nil
+		return nil
+	}
+	return r.finish(err)
+}
+
+func actionOf(step string, absent bool) plan.Action {
+	switch {
+	case absent:
+		return plan.Delete
+	case step == DeleteStep:
+		return plan.Replace
+	case step == CreateStep || step == RestoreStep:
+		return plan.Create
+	}
+	return plan.Update
+}
+
+// admit checks the whole of the fresh plan before its first step may run.
+func (r *run[S, T, A]) admit(ctx context.Context) error {
+	p := r.draft.plan
+	if r.bound == nil {
+		if err := r.check(ctx, r.api, r.goal, r.seen.state, p, true); err != nil {
+			return err
+		}
+		if r.result.Action == plan.None {
+			r.result.Action = p.Action
+		}
+		r.bound = plan.NewSet(r.o.Owner, p)
+	}
+	r.result.Warnings = Union(r.result.Warnings, p.Warnings)
+	if err := r.o.Check(p); err != nil {
+		return err
+	}
+	bounded := r.o
+	bounded.Approved = r.bound
+	if err := bounded.Check(p); err != nil {
+		return err
+	}
+	for _, s := range r.draft.steps {
+		if r.finished[part{s.ID, s.Part}] {
+			return &plan.Error{
+				Ref: r.ref, Step: s.ID, Err: fmt.Errorf("%w: the step was done, and has been undone since", plan.ErrStale),
+				Hint: "find out what else is changing the resource, and plan again",
+			}
+		}
+		if err := r.secrets.fetch(ctx, s.Secrets); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// step sends one write and waits until it has left the diff.
+func (r *run[S, T, A]) step(ctx context.Context, s Step[A]) error {
+	started := time.Now()
+	if r.flight != nil { // an earlier call was turned away as busy
+		started = r.flight.Started
+	}
+	r.flight = &plan.InFlight{Ref: r.ref, Step: s.ID, Part: s.Part, Changes: s.Changes, Started: started}
+	if s.Unrepeatable && !r.wrote {
+		// An apply that died may have sent it a moment ago, and reads lag. A
+		// caller who neither blocks nor resumes could never sit that out.
+		r.flight.Unconfirmed = true
+		if err := r.await(ctx); !errors.Is(err, errStayed) && (!errors.Is(err, waiter.ErrPending) || r.seen.meta.Phase != Settled) {
+			return r.finish(err)
+		}
+	}
+	if r.record(s.ID, s.Changes, plan.StepInFlight) {
+		r.emit(plan.Event{Type: plan.EventStarted, Step: s.ID})
+	}
+	for busy, doubts := 0, 0; ; {
+		r.wrote = true
+		fault, doubt, err := r.send(ctx, s)
+		switch {
+		case err == nil || fault == FaultNoOp || fault == FaultGone && s.ID == DeleteStep:
+			return r.finish(r.await(ctx))
+		case ctx.Err() != nil || errors.Is(err, waiter.ErrPending) || isTimeout(err):
+			return err
+		case fault == FaultBusy:
+			busy++
+			if waited := r.awaitTurn(ctx, min(busy, 5), err); waited != nil || !r.outstanding() {
+				return r.finish(waited)
+			}
+		case fault == FaultExists || doubt:
+			doubts++
+			waited := r.await(ctx)
+			if !errors.Is(waited, errStayed) {
+				return r.finish(waited)
+			}
+			if !retried.Transient(err) || doubts == sendsInDoubt {
+				return r.fail(err)
+			}
+		default:
+			return r.fail(err)
+		}
+		// What was read since may have changed the step, or put others before it.
+		if err := r.admit(ctx); err != nil {
+			return r.fail(err)
+		}
+		if s = r.draft.steps[0]; s.ID != r.flight.Step || s.Part != r.flight.Part {
+			r.record(r.flight.Step, nil, plan.StepNotRun)
+			r.flight = nil
+			return nil
+		}
+	}
+}
+
+// send runs a step. doubt means that it may have landed though it failed.
+func (r *run[S, T, A]) send(ctx context.Context, s Step[A]) (f Fault, doubt bool, err error) {
+	o := r.o
+	if o.OnEvent != nil {
+		o.OnEvent = r.forward
+	}
+	r.flight.Idle, r.flight.Unconfirmed = time.Time{}, true
+	watched, repeated := retried.Watch(ctx)
+	err = s.Run(watched, Env[A]{API: r.api, Secrets: r.secrets, Options: o, Nested: func(inFlight []plan.InFlight, warnings []string) {
+		r.result.InFlight, r.result.Warnings = inFlight, Union(r.result.Warnings, warnings)
+	}})
+	if err == nil {
+		r.flight.Unconfirmed = false
+		return 0, false, nil
+	}
+	_, nested := errors.AsType[*plan.Error](err)
+	if nested { // the nested apply has done all that can be done
+		return FaultFinal, false, err
+	}
+	return r.kind.Service.classify(err), repeated.Load() || retried.Transient(err), err
+}
+
+// finish ends the step in flight with the outcome of its wait.
+func (r *run[S, T, A]) finish(waited error) error {
+	f := r.flight
+	if errors.Is(waited, errStayed) {
+		return r.fail(fmt.Errorf("%w: AWS accepted the step, and is %s again without its change", plan.ErrNotConverged, r.seen.meta.Status))
+	}
+	if errors.Is(waited, plan.ErrNotConverged) {
+		return r.fail(waited)
+	}
+	if waited != nil {
+		return waited
+	}
+	r.finished[part{f.Step, f.Part}], r.flight = true, nil
+	status := plan.StepDone
+	switch sameID := func(s plan.Step) bool { return s.ID == f.Step }; {
+	case slices.ContainsFunc(r.draft.plan.Steps, sameID):
+		r.record(f.Step, f.Changes, plan.StepInFlight) // it has more parts
+		return nil
+	case slices.ContainsFunc(r.draft.plan.Scheduled, sameID):
+		status = plan.StepScheduled
+	}
+	r.record(f.Step, f.Changes, status)
+	r.emit(plan.Event{Type: plan.EventFinished, Step: f.Step, Status: string(status), Elapsed: time.Since(f.Started)})
+	return nil
+}
+
+// failure is the error of a step that is over.
+type failure struct {
+	error
+	flight plan.InFlight
+}
+
+func (f failure) Unwrap() error { return f.error }
+
+func (r *run[S, T, A]) fail(err error) error {
+	f := failure{err, *r.flight}
+	r.record(f.flight.Step, f.flight.Changes, plan.StepFailed)
+	r.flight = nil
+	return f
+}
+
+// record sets a step's status, and reports whether the step is new.
+func (r *run[S, T, A]) record(id string, changes []plan.Change, status plan.StepStatus) bool {
+	i := slices.IndexFunc(r.result.Steps, func(s plan.StepResult) bool { return s.ID == id })
+	added := i < 0
+	if added {
+		i, r.result.Steps = len(r.result.Steps), append(r.result.Steps, plan.StepResult{ID: id})
+	}
+	s := &r.result.Steps[i]
+	s.Changes, s.Status = Union(s.Changes, changes), status
+	return added
+}
+
+// conclude completes the Result, and says what to do about an error.
+func (r *run[S, T, A]) conclude(ctx context.Context, err error) error {
+	r.result.State = r.seen.state
+	if p := r.draft.plan; p != nil {
+		r.recordRest(p.Steps, plan.StepNotRun)
+		r.recordRest(p.Scheduled, plan.StepScheduled)
+	}
+	if err == nil {
+		return nil
+	}
+	step := ""
+	failed, over := errors.AsType[failure](err)
+	if over {
+		step, err = failed.flight.Step, failed.error
+	} else if r.flight != nil {
+		step = r.flight.Step
+		// A nested apply takes up its own step when it is called again.
+		if running := step != "" || errors.Is(err, waiter.ErrPending) || isTimeout(err); running && r.result.InFlight == nil {
+			r.result.InFlight = []plan.InFlight{*r.flight}
+		}
+	}
+	e, _ := errors.AsType[*plan.Error](wrap(r.ref, step, err))
+	e.Err = r.secrets.redact(e.Err)
+	switch _, nested := errors.AsType[*plan.Error](e.Err); {
+	case nested:
+	case over && errors.Is(err, plan.ErrNotConverged):
+		e.Events, e.Hint = r.log(ctx, failed.flight.Started), cmp.Or(e.Hint, "mend the cause, and apply again")
+	case errors.Is(err, plan.ErrRefused) && r.seen.meta.Phase == Failed:
+		e.Events = r.log(ctx, r.seen.meta.Created)
+	case len(r.result.InFlight) > 0 && e.Hint == "":
+		e.Hint = "AWS may still be working on it; apply again to resume"
+	}
+	if !errors.Is(err, waiter.ErrPending) {
+		r.emit(plan.Event{Type: plan.EventFailed, Step: e.Step, Err: e})
+	}
+	return e
+}
+
+func (r *run[S, T, A]) recordRest(steps []plan.Step, status plan.StepStatus) {
+	for _, s := range steps {
+		if !slices.ContainsFunc(r.result.Steps, func(done plan.StepResult) bool { return done.ID == s.ID }) {
+			r.record(s.ID, s.Changes, status)
+		}
+	}
+}
+
+// log returns AWS's events of the resource. It is a courtesy, and cannot fail.
+func (r *run[S, T, A]) log(ctx context.Context, since time.Time) []string {
+	if r.kind.Service.Events == nil {
+		return nil
+	}
+	events, err := r.kind.Service.Events(ctx, r.api, r.ref, since)
+	if err != nil {
+		r.result.Warnings = append(r.result.Warnings, "could not read AWS's events: "+r.secrets.scrub(err.Error()))
+	}
+	for i, e := range events {
+		events[i] = r.secrets.scrub(e)
+	}
+	return events
+}
+
+func (r *run[S, T, A]) emit(e plan.Event) {
+	if r.o.OnEvent != nil {
+		e.Ref = r.ref
+		r.forward(e)
+	}
+}
+
+func (r *run[S, T, A]) forward(e plan.Event) {
+	r.events.Lock()
+	defer r.events.Unlock()
+	r.o.OnEvent(e)
+}
+
+func isTimeout(err error) bool {
+	_, ok := errors.AsType[*waiter.TimeoutError](err)
+	return ok
+}

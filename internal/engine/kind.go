@@ -1,0 +1,145 @@
+// Package engine is the one plan and apply loop. A kind supplies plain
+// functions; ownership, consent, approval, replacement, waiting and retrying
+// are decided here.
+package engine
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"time"
+
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/regional"
+)
+
+// Spec is what a kind's Spec type provides.
+type Spec interface {
+	Ref() plan.Ref
+	Validate() error
+}
+
+// State is a pointer to a kind's State struct. Nil is an absent resource.
+type State interface {
+	comparable
+	plan.State
+}
+
+// Kind describes one kind of resource: S is its Spec, T its *State, and A its
+// API. Fields are required unless they say otherwise.
+type Kind[S Spec, T State, A any] struct {
+	// Name gives a Spec that holds only an identity.
+	Name func(regional.Scope, string) S
+	// Meta gives what the engine needs to know of a live resource.
+	Meta func(T) Meta
+	// Tags gives the spec's tags; nil leaves them unmanaged.
+	Tags func(S) map[string]string
+	// Needs is optional.
+	Needs func(S) []plan.Ref
+
+	// Create, Update and Delete add steps to d, without I/O and without changing
+	// their arguments. Whatever they leave after a step has run must be among
+	// what they gave before. Update leaves tags to the engine.
+	Create func(d *Diff[A], want S, c Creation)
+	Update func(d *Diff[A], want S, have T)
+	// Delete's step has the id [DeleteStep]. finalSnapshot is a name, or empty.
+	Delete func(d *Diff[A], have T, finalSnapshot string)
+	// Replaceable adds issues for what the spec must state before the resource
+	// may be replaced by it. It is optional.
+	Replaceable func(d *Diff[A], want S, have T)
+
+	// Read returns nil if the resource does not exist. want holds at least the
+	// identity.
+	Read func(ctx context.Context, api A, want S) (T, error)
+	List func(ctx context.Context, api A, scope regional.Scope) iter.Seq2[T, error]
+	// Check asks AWS whether the plan can work. It is optional.
+	Check func(ctx context.Context, api A, c *Checks, want S, have T) error
+
+	Service Service[A]
+	// Reads is the IAM actions of Read, Check and Service.Events.
+	Reads []string
+	// Resources gives the ARN patterns that the kind's writes touch.
+	Resources func(S) []string
+	// Snapshots is nil for a kind that has none.
+	Snapshots *Snapshots[A]
+}
+
+// Service is what the kinds of one AWS service share.
+type Service[A any] struct {
+	// Classify sorts a write's error. Errors from [As] never reach it.
+	Classify func(error) Fault
+	// Tag and Untag change some tags and leave the rest. They are nil for a kind
+	// without tags of its own, which then handles the Meta's in its Update.
+	Tag   func(ctx context.Context, api A, ref plan.Ref, m Meta, tags map[string]string) error
+	Untag func(ctx context.Context, api A, ref plan.Ref, m Meta, keys []string) error
+	// TagCalls and UntagCalls are their IAM actions.
+	TagCalls, UntagCalls []string
+	// MaxTags defaults to 50.
+	MaxTags int
+	// Events gives AWS's event log of a resource. It is optional.
+	Events func(ctx context.Context, api A, ref plan.Ref, since time.Time) ([]string, error)
+}
+
+// Phase is a status as the engine sees it.
+type Phase int
+
+// The phases. A status that a kind does not know is Busy.
+const (
+	Busy Phase = iota
+	Settled
+	Deleting
+	Failed // for good: the resource can only be deleted
+)
+
+// Meta is the part of a State that the engine reads.
+type Meta struct {
+	ARN, Status string
+	Phase       Phase
+	Created     time.Time
+	Percent     float64
+	Uses        []plan.Ref
+	Tags        Tags
+	// Managed, if set, names the resource that this one is a part of. It is then
+	// not pruned on its own.
+	Managed string
+}
+
+// Creation is what a create call carries beyond the spec.
+type Creation struct {
+	Tags     map[string]string // the spec's, and ownership
+	Snapshot string            // a final snapshot to restore, in place of any seed in the spec
+}
+
+// Fault is how the engine treats a write's error.
+type Fault int
+
+// The faults.
+const (
+	FaultFinal  Fault = iota
+	FaultBusy         // wait, read again, and send it again if it is still needed
+	FaultNoOp         // there was nothing to do
+	FaultExists       // someone, perhaps an earlier attempt, got there first
+	FaultGone         // something does not exist: success for a delete, else final
+)
+
+type classified struct {
+	error
+	fault Fault
+}
+
+func (c classified) Unwrap() error { return c.error }
+
+// As returns err with a fault of the step's own choosing.
+func As(f Fault, err error) error {
+	if err == nil {
+		return nil
+	}
+	return classified{err, f}
+}
+
+func (s Service[A]) classify(err error) Fault {
+	if c, ok := errors.AsType[classified](err); ok {
+		return c.fault
+	}
+	return s.Classify(err)
+}

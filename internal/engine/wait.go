@@ -1,0 +1,187 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/regionwise/regionwise/internal/retried"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/waiter"
+)
+
+// errStayed means that the resource has looked settled for the whole grace
+// period, with the step in flight still in its diff.
+var errStayed = errors.New("the step stayed in the diff")
+
+func (r *run[S, T, A]) grace() time.Duration { return cmp.Or(r.o.Timeouts.Grace, 2*time.Minute) }
+
+// target returns what is awaited, with the whole of its time.
+func (r *run[S, T, A]) target() waiter.Target {
+	t, limits := waiter.Target{Name: r.ref.String()}, r.o.Timeouts
+	switch step := r.flight.Step; {
+	case step == CreateStep || step == RestoreStep || step == "" && r.seen.meta.Status == "creating":
+		t.Op, t.Timeout = "create", cmp.Or(limits.Create, time.Hour)
+	case step == DeleteStep || step == "" && (r.goal.absent || r.seen.meta.Phase == Deleting):
+		t.Op, t.Timeout = "delete", cmp.Or(limits.Delete, time.Hour)
+	default:
+		t.Op, t.Timeout = "update", cmp.Or(limits.Update, 90*time.Minute)
+	}
+	if b, ok := r.o.Waiter.(waiter.Backoff); ok {
+		t.Timeout = cmp.Or(b.Timeout, t.Timeout)
+	}
+	return t
+}
+
+// look reads the resource and, if it is at rest, diffs it.
+func (r *run[S, T, A]) look(ctx context.Context) (rests bool, err error) {
+	var seen sight[T]
+	r.watch.Look(ctx, func(ctx context.Context) { seen, err = r.observe(ctx, r.api, r.goal, r.o) })
+	if err != nil {
+		return false, err
+	}
+	if r.seen = seen; seen.meta.Phase != Settled && seen.meta.Phase != Failed {
+		return false, nil
+	}
+	if f := r.flight; seen.meta.Phase == Failed && f != nil && f.Step != DeleteStep && (f.Step != "" || !r.goal.absent) {
+		return false, &plan.Error{
+			Ref: r.ref, Step: f.Step, Err: fmt.Errorf("%w: it ended as %s", plan.ErrNotConverged, seen.meta.Status),
+			Hint: "mend the cause; applying again then deletes it and starts anew, which needs consent to data-loss",
+		}
+	}
+	fresh, err := r.kind.diff(r.goal, seen.state, r.o, seen.seed.Name)
+	if err == nil {
+		r.draft = fresh
+	}
+	return err == nil, err
+}
+
+// settle waits until the resource is at rest. The first look is a point read.
+func (r *run[S, T, A]) settle(ctx context.Context) error {
+	resumed := r.flight
+	r.flight = nil
+	rests, err := r.look(ctx)
+	if r.flight = resumed; rests || err != nil {
+		return err
+	}
+	if r.flight == nil {
+		r.flight = &plan.InFlight{Ref: r.ref, Started: time.Now()}
+	}
+	err = r.wait(ctx, 1, func() (bool, error) { return true, nil })
+	if errors.Is(err, plan.ErrNotConverged) {
+		failed := failure{err, *r.flight}
+		r.flight = nil
+		return failed
+	}
+	if err == nil {
+		r.flight = nil
+	}
+	return err
+}
+
+// await waits until the step in flight has left the diff, or returns errStayed.
+// That outlasts AWS still saying "available" just after a change.
+func (r *run[S, T, A]) await(ctx context.Context) error {
+	return r.wait(ctx, 0, func() (bool, error) {
+		if !r.outstanding() {
+			return true, nil
+		}
+		if r.flight.Idle.IsZero() {
+			r.flight.Idle = time.Now()
+		}
+		if time.Since(r.flight.Idle) >= r.grace() {
+			return false, errStayed
+		}
+		return false, nil
+	})
+}
+
+// awaitTurn pauses after a busy fault, until the resource is at rest.
+func (r *run[S, T, A]) awaitTurn(ctx context.Context, pauses int, fault error) error {
+	if t := r.target(); time.Since(r.flight.Started) >= t.Timeout {
+		return r.fail(fmt.Errorf("%w: %w", &waiter.TimeoutError{Target: t, Last: waiter.Status{State: r.seen.meta.Status}}, fault))
+	}
+	err := r.wait(ctx, pauses, func() (bool, error) { return true, nil })
+	if errors.Is(err, waiter.ErrPending) { // it was turned away, so the next call sends it again
+		r.record(r.flight.Step, nil, plan.StepNotRun)
+		r.flight = &plan.InFlight{Ref: r.ref, Started: r.flight.Started}
+	} else if isTimeout(err) {
+		return fmt.Errorf("%w: %w", err, fault)
+	}
+	return err
+}
+
+// outstanding reports whether the step in flight is still in the diff, itself
+// or as an unplanned step that asks for the same.
+func (r *run[S, T, A]) outstanding() bool {
+	f := r.flight
+	return slices.ContainsFunc(r.draft.steps, func(s Step[A]) bool {
+		overlaps := slices.ContainsFunc(s.Changes, func(c plan.Change) bool {
+			return slices.ContainsFunc(f.Changes, func(sent plan.Change) bool { return sent.Path == c.Path && sent.To == c.To })
+		})
+		if s.ID == f.Step {
+			return s.Part == f.Part && (overlaps || len(f.Changes) == 0 || len(s.Changes) == 0)
+		}
+		if !overlaps || r.bound == nil || f.Unconfirmed {
+			return false
+		}
+		return !slices.ContainsFunc(r.bound.Plans[0].Steps, func(b plan.Step) bool { return b.ID == s.ID })
+	})
+}
+
+// wait hands the Waiter a check that looks at the resource, and asks done
+// whenever it is at rest. The first skip checks do not look.
+func (r *run[S, T, A]) wait(ctx context.Context, skip int, done func() (bool, error)) error {
+	defer r.watch.Wait()()
+	whole := r.target()
+	left := whole
+	left.Timeout = max(whole.Timeout-time.Since(r.flight.Started), time.Nanosecond)
+	var (
+		last    = waiter.Status{State: r.seen.meta.Status}
+		failing time.Time
+		lastErr error
+	)
+	err := r.o.Waiter.Wait(ctx, left, func(ctx context.Context) (waiter.Status, error) {
+		if skip--; skip >= 0 {
+			r.waiting(last.State)
+			return last, nil
+		}
+		rests, err := r.look(ctx)
+		if lastErr = err; err != nil {
+			if failing = cmp.Or(failing, time.Now()); ctx.Err() != nil || !retried.Transient(err) || time.Since(failing) >= r.grace() {
+				return last, err
+			}
+			return last, nil
+		}
+		failing, last = time.Time{}, waiter.Status{State: r.seen.meta.Status}
+		if !rests {
+			r.flight.Idle = time.Time{}
+		} else if last.Done, lastErr = done(); last.Done || lastErr != nil {
+			return last, lastErr
+		}
+		r.waiting(last.State)
+		return last, nil
+	})
+	switch {
+	case err == nil && last.Done:
+		return nil
+	case err == nil:
+		return cmp.Or(lastErr, fmt.Errorf("the Waiter returned before the wait was over; last seen %q", last.State))
+	case errors.Is(err, waiter.ErrPending) && time.Since(r.flight.Started) >= whole.Timeout:
+		err = &waiter.TimeoutError{Target: whole, Last: last}
+	}
+	if t, ok := errors.AsType[*waiter.TimeoutError](err); ok && t.Target == left {
+		t.Target = whole
+	}
+	if lastErr != nil && ctx.Err() == nil && !errors.Is(err, lastErr) {
+		return fmt.Errorf("%w; the last read failed: %w", err, lastErr)
+	}
+	return err
+}
+
+func (r *run[S, T, A]) waiting(status string) {
+	r.emit(plan.Event{Type: plan.EventWaiting, Step: r.flight.Step, Status: status, Elapsed: time.Since(r.flight.Started), Percent: r.seen.meta.Percent})
+}

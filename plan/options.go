@@ -1,0 +1,139 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/regionwise/regionwise/internal/text"
+	"github.com/regionwise/regionwise/waiter"
+)
+
+// Options says who applies, what they consent to, and how to wait. But for
+// Owner, the zero value of each field is the careful one.
+type Options struct {
+	// Owner names who manages the resources; one owner is one stack. It is
+	// required, except by Diff, which then leaves ownership out.
+	Owner string
+	// Adopt reports whether a resource may be taken from its present owner,
+	// which is "" for nobody. Nil refuses.
+	Adopt func(Ref, string) bool
+	// Allow reports whether a risk is accepted. Nil refuses all; see [Allow].
+	Allow func(Ref, Risk) bool
+	// Approved bounds what Apply may do. Nil is no review. It does not imply Allow.
+	Approved *Set
+	// Defer leaves to the maintenance window what AWS lets wait.
+	Defer bool
+	// Snapshot takes a final snapshot before data is deleted. A Replace then
+	// restores from it.
+	Snapshot bool
+	// IgnoreTags is the key prefixes of tags that other tools own.
+	IgnoreTags []string
+	// Resume is the InFlight of earlier Results. It lets timeouts and
+	// [ErrNotConverged] span calls when the Waiter does not block.
+	Resume []InFlight
+	// Timeouts overrides the kind's own.
+	Timeouts Timeouts
+	// Waiter decides when to look again. Nil is the zero [waiter.Backoff].
+	Waiter waiter.Waiter
+	// Locker, if set, is held for the whole of each resource's apply.
+	Locker Locker
+	// OnEvent reports progress. The calls of one Client or Stack are
+	// serialised, so it should be quick, and must not apply anything itself.
+	OnEvent func(Event)
+}
+
+// Timeouts bounds each wait of an apply. A zero field is the default.
+type Timeouts struct {
+	Create time.Duration // default 60 minutes
+	Update time.Duration // for each step; default 90 minutes
+	Delete time.Duration // default 60 minutes
+	// Grace is how long a resource may look settled without the step's change
+	// before that is [ErrNotConverged], and how long reads may fail in passing
+	// during a wait. The default is 2 minutes.
+	Grace time.Duration
+}
+
+// Allow returns an [Options.Allow] that accepts these risks on every resource.
+func Allow(risks ...Risk) func(Ref, Risk) bool {
+	risks = slices.Clone(risks)
+	return func(_ Ref, r Risk) bool { return slices.Contains(risks, r) }
+}
+
+// Check returns [ErrStale] if p goes beyond Approved, and [ErrRefused] if one
+// of its steps has a risk that Allow does not accept.
+func (o Options) Check(p *Plan) error {
+	if p.Empty() {
+		return nil
+	}
+	if o.Approved != nil {
+		if step, why := o.beyondApproved(p); why != "" {
+			return &Error{Ref: p.Ref, Step: step, Err: fmt.Errorf("%w: %s", ErrStale, why), Hint: "plan again, and review the new plan"}
+		}
+	}
+	refused := slices.DeleteFunc(p.Risks(), func(r Risk) bool { return o.Allow != nil && o.Allow(p.Ref, r) })
+	for _, s := range p.Steps {
+		if slices.ContainsFunc(s.Risks, func(r Risk) bool { return slices.Contains(refused, r) }) {
+			return &Error{
+				Ref: p.Ref, Step: s.ID,
+				Err:  fmt.Errorf("%w: the plan to %s it%s risks %s", ErrRefused, p.Action, reasons(s), text.Join(refused, ", ")),
+				Hint: "allow that to go ahead, or change the spec",
+			}
+		}
+	}
+	return nil
+}
+
+func reasons(s Step) string {
+	var paths []string
+	for _, c := range s.Changes {
+		paths = append(paths, string(c.Path))
+	}
+	if len(paths) == 0 {
+		return ""
+	}
+	return " (" + text.Join(slices.Compact(paths), ", ") + ")"
+}
+
+func (o Options) beyondApproved(p *Plan) (step, why string) {
+	approved := o.Approved.Find(p.Ref)
+	switch {
+	case o.Approved.Owner != o.Owner:
+		return "", fmt.Sprintf("it was approved for owner %q, not %q", o.Approved.Owner, o.Owner)
+	case approved == nil:
+		return "", "the resource is not in it"
+	case approved.Defer != p.Defer:
+		return "", fmt.Sprintf("it was approved with Defer %t", approved.Defer)
+	case approved.Snapshot != p.Snapshot:
+		return "", fmt.Sprintf("it was approved with Snapshot %t", approved.Snapshot)
+	case p.Action != approved.Action && (p.Action == Delete || p.Action == Replace):
+		return "", fmt.Sprintf("it was approved to %s the resource, not to %s it", approved.Action, p.Action)
+	}
+	for _, s := range p.Steps {
+		if why := beyondStep(s, approved); why != "" {
+			return s.ID, why
+		}
+		if slices.Contains(s.Risks, DataLoss) && !p.Instance.Equal(approved.Instance) {
+			return s.ID, "the resource is not the instance that was reviewed, but a namesake"
+		}
+	}
+	return "", ""
+}
+
+func beyondStep(s Step, approved *Plan) string {
+	i := slices.IndexFunc(approved.Steps, func(a Step) bool { return a.ID == s.ID && a.Deferred == s.Deferred })
+	if i < 0 {
+		return "the step" + reasons(s) + " is not in it"
+	}
+	for _, c := range s.Changes {
+		if !slices.ContainsFunc(approved.Steps[i].Changes, func(a Change) bool { return a.Path == c.Path && a.To == c.To }) {
+			return fmt.Sprintf("changing %s to %q is not in it", c.Path, c.To)
+		}
+	}
+	for _, r := range s.Risks {
+		if !slices.Contains(approved.Steps[i].Risks, r) {
+			return fmt.Sprintf("the step now risks %s", r)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,165 @@
+// Package plan holds what every kind of resource shares: identity, plans and
+// their risks, the options of an apply, its results, and their rendering. It
+// does no I/O.
+//
+// A plan is an upper bound, not a script. Apply reads AWS again before each
+// step, and may do less than an approved plan but never more.
+package plan
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/regionwise/regionwise/internal/text"
+	"github.com/regionwise/regionwise/regional"
+	"github.com/regionwise/regionwise/validate"
+)
+
+// Kind names a kind of resource, as "elasticache/user".
+type Kind string
+
+// Ref is a resource's only identity. It is comparable.
+type Ref struct {
+	Scope regional.Scope `json:"scope"`
+	Kind  Kind           `json:"kind"`
+	Name  string         `json:"name"`
+}
+
+// String returns the kind, name, account and region, safe to print.
+func (r Ref) String() string {
+	return text.Line(string(r.Kind) + " " + r.Name + " in " + r.Scope.String())
+}
+
+// Compare orders Refs by account, region, kind and name.
+func (r Ref) Compare(o Ref) int {
+	return cmp.Or(cmp.Compare(r.Scope.Account, o.Scope.Account), cmp.Compare(r.Scope.Region, o.Scope.Region),
+		cmp.Compare(r.Kind, o.Kind), cmp.Compare(r.Name, o.Name))
+}
+
+// Action is what a plan does to its resource as a whole.
+type Action string
+
+// The actions.
+const (
+	None    Action = "none"
+	Create  Action = "create"
+	Update  Action = "update"
+	Replace Action = "replace"
+	Delete  Action = "delete"
+)
+
+// Risk is a way in which a step can hurt. A step with a risk runs only if
+// [Options.Allow] says so.
+type Risk string
+
+// The risks.
+const (
+	Interruption  Risk = "interruption"   // connections drop for a moment
+	BreaksClients Risk = "breaks-clients" // clients that have not been changed stop working
+	Irreversible  Risk = "irreversible"   // AWS offers no way back
+	DataLoss      Risk = "data-loss"      // data is deleted
+)
+
+// Risks returns every risk, the gravest first.
+func Risks() []Risk { return []Risk{DataLoss, Irreversible, BreaksClients, Interruption} }
+
+// Change is one field's move. An empty From or To is "no value".
+type Change struct {
+	Path    validate.Path `json:"path"`
+	From    string        `json:"from,omitzero"`
+	To      string        `json:"to,omitzero"`
+	Unknown bool          `json:"unknown,omitzero"` // From could not be read, so there may be nothing to change
+}
+
+// Step is one move that AWS accepts, followed by a wait until it is seen.
+type Step struct {
+	ID       string   `json:"id"` // stable, and unique in its plan
+	Changes  []Change `json:"changes,omitempty"`
+	Risks    []Risk   `json:"risks,omitempty"`
+	Calls    []string `json:"calls,omitempty"`   // the IAM actions of its writes
+	Deferred bool     `json:"deferred,omitzero"` // left to the maintenance window
+}
+
+// Plan is what it would take to bring one resource to its spec.
+type Plan struct {
+	Ref    Ref    `json:"ref"`
+	Action Action `json:"action"`
+	Steps  []Step `json:"steps,omitempty"`
+	// Scheduled is what AWS already holds for the maintenance window.
+	Scheduled []Step `json:"scheduled,omitempty"`
+	// Uses is what the live resource refers to. It orders deletes.
+	Uses     []Ref    `json:"uses,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+	// Busy is AWS's status if the resource was not settled when it was read.
+	Busy string `json:"busy,omitzero"`
+	// Instance is the live resource's creation time. An approved step that loses
+	// data applies to that instance only, not to a namesake.
+	Instance time.Time `json:"instance,omitzero"`
+	// Defer and Snapshot are the options that the plan was made with.
+	Defer    bool `json:"defer,omitzero"`
+	Snapshot bool `json:"snapshot,omitzero"`
+	// Reads is the IAM actions that reading and waiting need. Resources is the
+	// ARN patterns that the steps' calls touch; none means any.
+	Reads     []string `json:"reads,omitempty"`
+	Resources []string `json:"resources,omitempty"`
+}
+
+// Empty reports whether there is nothing to do.
+func (p *Plan) Empty() bool { return p == nil || len(p.Steps) == 0 }
+
+// Risks returns the risks of all steps, the gravest first.
+func (p *Plan) Risks() []Risk {
+	if p == nil {
+		return nil
+	}
+	var all []Risk
+	for _, s := range p.Steps {
+		all = append(all, s.Risks...)
+	}
+	order := Risks()
+	slices.SortFunc(all, func(a, b Risk) int {
+		return cmp.Or(slices.Index(order, a)-slices.Index(order, b), cmp.Compare(a, b))
+	})
+	return slices.Compact(all)
+}
+
+// Secret refers to a value that the library must send but never keep. Diffs
+// compare Version, so give a new value a new version.
+type Secret struct {
+	// Version is not secret: it appears in plans and tags. It has up to 64
+	// letters, digits and "_.:/=+-@".
+	Version string `json:"version"`
+	// Fetch runs only in Apply, before the first write, and only if a step
+	// sends the value.
+	Fetch func(context.Context) (string, error) `json:"-"`
+}
+
+// Resource is what a stack holds. Callers implement it for their own kinds.
+type Resource interface {
+	Ref() Ref
+	// Needs is what must exist first. One that is not in the stack is taken to.
+	Needs() []Ref
+	// Validate works offline.
+	Validate() error
+	// Plan never waits and never writes.
+	Plan(context.Context, Options) (*Plan, error)
+	// Apply returns a Result on error too.
+	Apply(context.Context, Options) (*Result, error)
+	// Absent returns the same resource, wanted gone.
+	Absent() Resource
+}
+
+// Catalog finds the resources of [Options.Owner] in a scope, for pruning. It
+// returns an error unless the listing was whole. Each kind's Client is one.
+type Catalog interface {
+	Owned(context.Context, regional.Scope, Options) ([]Resource, error)
+}
+
+// Locker keeps two appliers of one resource apart.
+type Locker interface {
+	// Lock waits for the lock. held derives from ctx, and is cancelled if the
+	// lock is lost.
+	Lock(ctx context.Context, r Ref) (held context.Context, unlock func(), err error)
+}

@@ -1,0 +1,193 @@
+package regional
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+
+	"github.com/regionwise/regionwise/internal/flight"
+	"github.com/regionwise/regionwise/internal/retried"
+	"github.com/regionwise/regionwise/validate"
+)
+
+// identity is one set of credentials and what STS has said of them.
+type identity struct {
+	pool        *Pool
+	account     string // the account they are meant for; empty for the base credentials
+	credentials aws.CredentialsProvider
+	role        *role  // nil unless they are an assumed role's
+	origin      string // a region that they probably work in, or empty
+
+	known   atomic.Pointer[caller]
+	regions flight.Map[string, caller]
+}
+
+type caller struct{ account, partition string }
+
+// cached puts a provider behind a cache, unless it is one.
+func cached(p aws.CredentialsProvider) aws.CredentialsProvider {
+	if _, ok := p.(*aws.CredentialsCache); ok || p == nil {
+		return p
+	}
+	return aws.NewCredentialsCache(p, func(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = 5 * time.Minute })
+}
+
+// verified returns the identity for a scope, after checking it and every
+// account on the way to it.
+func (p *Pool) verified(ctx context.Context, s Scope) (*identity, error) {
+	id, err := p.identity(ctx, s.Account)
+	if err != nil {
+		return nil, err
+	}
+	if id.role != nil {
+		if err := samePartition(id.role.partition, s.Region); err != nil {
+			return nil, err
+		}
+		id.role.useIn(s.Region)
+		// A region may be on for the role's account only, so an opt-in one is
+		// no place to check the account that it is assumed from.
+		if via := p.opts.Accounts[s.Account].Via; via != "" {
+			from := Scope{Account: via, Region: s.Region}
+			if _, err = p.verified(ctx, from); errors.Is(err, ErrRegionDisabled) {
+				from.Region = PartitionOf(s.Region).home
+				_, err = p.verified(ctx, from)
+			}
+			if err != nil {
+				return nil, fmt.Errorf("reaching account %s via %s: %w", s.Account, via, err)
+			}
+		}
+	}
+	who, err := id.in(ctx, s.Region)
+	if err != nil {
+		return nil, err
+	}
+	if who.account != s.Account {
+		return nil, fmt.Errorf("%w: the credentials for %s belong to account %s; say how to become %[2]s in regional.Options.Accounts",
+			ErrWrongAccount, s.Account, who.account)
+	}
+	return id, nil
+}
+
+func (p *Pool) identity(ctx context.Context, account string) (*identity, error) {
+	a := p.opts.Accounts[account]
+	if a.RoleARN == "" && a.Credentials == nil && a.Via == "" && a.ExternalID == "" {
+		return p.home, nil
+	}
+	return p.accounts.Get(ctx, account, func() (*identity, error) {
+		if err := p.checkAccount(account); err != nil {
+			return nil, err
+		}
+		id := &identity{pool: p, account: account, credentials: cached(a.Credentials)}
+		if a.RoleARN == "" {
+			return id, nil
+		}
+		from := &identity{pool: p, credentials: id.credentials}
+		if a.Credentials == nil {
+			var err error
+			if from, err = p.identity(ctx, a.Via); err != nil {
+				return nil, err
+			}
+		}
+		id.role = newRole(from, a)
+		id.credentials = cached(id.role)
+		return id, nil
+	})
+}
+
+func (p *Pool) checkAccount(account string) error {
+	var l validate.List
+	a, at := p.opts.Accounts[account], validate.Path("accounts").Key(account)
+	switch role, err := arn.Parse(a.RoleARN); {
+	case a.RoleARN == "":
+		if a.Via != "" || a.ExternalID != "" {
+			l.Add(at.Field("roleARN"), validate.Required, "is required with via or externalID")
+		}
+	case err != nil || role.Service != "iam":
+		l.Add(at.Field("roleARN"), validate.Invalid, "%q is not a role's ARN", a.RoleARN)
+	case role.AccountID != account:
+		return fmt.Errorf("%w: the role %q, given for account %s, is another account's", ErrWrongAccount, a.RoleARN, account)
+	}
+	if a.Via != "" {
+		CheckAccount(&l, at.Field("via"), a.Via)
+		if a.Credentials != nil {
+			l.Add(at.Field("via"), validate.Conflict, "the role is assumed either via an account or with credentials, not both")
+		}
+	}
+	for chain, next := []string{account}, a.Via; next != ""; next = p.opts.Accounts[next].Via {
+		if slices.Contains(chain, next) {
+			l.Add(at.Field("via"), validate.Invalid, "the accounts %q form a cycle", append(chain, next))
+			break
+		}
+		chain = append(chain, next)
+	}
+	return l.Err()
+}
+
+// in returns who the credentials are, having made sure that they work in the
+// region. STS is asked once, and once more for each opt-in region.
+func (id *identity) in(ctx context.Context, region string) (caller, error) {
+	if id.credentials == nil {
+		return caller{}, errors.New("regional: the base aws.Config has no Credentials")
+	}
+	return id.regions.Get(ctx, region, func() (caller, error) {
+		// Keys are not sent to another partition if they work in their own.
+		if id.known.Load() == nil && id.origin != "" && PartitionOf(id.origin).ID != PartitionOf(region).ID {
+			_, _ = id.ask(ctx, id.origin)
+		}
+		if who := id.known.Load(); who != nil {
+			if err := samePartition(who.partition, region); err != nil || !optIn(region) {
+				return *who, err
+			}
+		}
+		who, err := id.ask(ctx, region)
+		if err == nil {
+			return who, samePartition(who.partition, region)
+		}
+		// A region that is off answers as if the keys were bad.
+		if retried.Code(err) == "InvalidClientTokenId" && optIn(region) {
+			if id.known.Load() == nil {
+				_, _ = id.ask(ctx, PartitionOf(region).home)
+			}
+			if who := id.known.Load(); who != nil {
+				return caller{}, fmt.Errorf("%w: %s is an opt-in region that is switched off for account %s; enable it in the account's settings: %w",
+					ErrRegionDisabled, region, who.account, err)
+			}
+		}
+		return caller{}, fmt.Errorf("checking the caller's identity in %s: %w", region, err)
+	})
+}
+
+func (id *identity) sts(region string) *sts.Client {
+	return sts.NewFromConfig(id.pool.configure(Scope{Account: id.account, Region: region}, id.credentials))
+}
+
+func (id *identity) ask(ctx context.Context, region string) (caller, error) {
+	out, err := id.sts(region).GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
+	if err != nil {
+		return caller{}, err
+	}
+	who := caller{account: aws.ToString(out.Account), partition: PartitionOf(region).ID}
+	if who.account == "" {
+		return caller{}, errors.New("STS named no account")
+	}
+	if a, err := arn.Parse(aws.ToString(out.Arn)); err == nil {
+		who.partition = a.Partition
+	}
+	id.known.Store(&who)
+	return who, nil
+}
+
+func samePartition(partition, region string) error {
+	unheardOf := !slices.ContainsFunc(partitions, func(p Partition) bool { return p.ID == partition })
+	if other := PartitionOf(region).ID; other != partition && (!unheardOf || other != "aws") {
+		return fmt.Errorf("%w: %s is in partition %s, and the credentials are for partition %s", ErrWrongPartition, region, other, partition)
+	}
+	return nil
+}

@@ -1,0 +1,90 @@
+package regional
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/regionwise/regionwise/internal/flight"
+)
+
+const (
+	slowestRate = 1.0 // calls a second
+	cut         = 0.8 // of the rate is kept after a throttle
+	probeGain   = 1.01
+	recoverGain = 1.05 // once probeCalls calls in a row have passed
+	probeCalls  = 40
+)
+
+// pacer spaces the calls to one service in one scope. It does nothing until AWS
+// pushes back; then it hovers just under the rate that AWS accepts.
+//
+// Callers queue and only the first one sleeps, so that a new rate applies to
+// those who already wait. Token buckets hand out their times in advance.
+type pacer struct {
+	head flight.Slots
+
+	mu     sync.Mutex
+	rate   float64 // zero is unpaced
+	cuts   int
+	passed int // calls since the last cut; while unpaced, since second
+	second time.Time
+	last   time.Time
+}
+
+func newPacer() *pacer { return &pacer{head: make(flight.Slots, 1)} }
+
+// wait returns when a call may go, with a function to report how it went.
+func (p *pacer) wait(ctx context.Context) (report func(throttled bool), err error) {
+	held := false
+	if paced, _ := p.due(); paced {
+		if err := p.head.Take(ctx); err != nil {
+			return nil, err
+		}
+		defer p.head.Free()
+		_, pause := p.due()
+		if err := flight.Sleep(ctx, pause); err != nil {
+			return nil, err
+		}
+		held = pause > 0
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.last = time.Now()
+	cuts := p.cuts
+	return func(throttled bool) { p.adjust(cuts, held, throttled) }, nil
+}
+
+func (p *pacer) due() (paced bool, in time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.rate == 0 {
+		return false, 0
+	}
+	return true, time.Duration(float64(time.Second)/p.rate) - time.Since(p.last)
+}
+
+func (p *pacer) adjust(cuts int, held, throttled bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case cuts != p.cuts: // sent at a rate that has been cut since
+	case throttled:
+		if p.rate == 0 {
+			p.rate = float64(max(p.passed, 5))
+		}
+		p.rate, p.passed = max(p.rate*cut, slowestRate), 0
+		p.cuts++
+	case p.rate == 0:
+		if time.Since(p.second) > time.Second {
+			p.second, p.passed = time.Now(), 0
+		}
+		p.passed++
+	case held: // a call that did not have to wait says nothing of the limit
+		if p.passed++; p.passed > probeCalls {
+			p.rate *= recoverGain
+		} else {
+			p.rate *= probeGain
+		}
+	}
+}

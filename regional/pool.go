@@ -1,0 +1,176 @@
+// Package regional is the client pool: typed, lazily built clients of any AWS
+// SDK service, for any account and region, from one process.
+//
+// A [Pool] has one connection pool, one credential cache per account, and one
+// retry budget and throttle limiter per account, region and service. It checks
+// whose credentials it holds before it hands them out, and reaching one region
+// never depends on another being up.
+package regional
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+
+	"github.com/regionwise/regionwise/internal/flight"
+	"github.com/regionwise/regionwise/validate"
+)
+
+// The reasons why a Pool refuses a scope. Match them with [errors.Is].
+var (
+	ErrWrongAccount   = errors.New("wrong account")
+	ErrWrongPartition = errors.New("wrong partition")
+	ErrRegionDisabled = errors.New("region not enabled")
+)
+
+// Account says how to become an account: by a role, by credentials of its own,
+// or by a role assumed with those credentials.
+type Account struct {
+	RoleARN    string `json:"roleARN,omitzero"`
+	ExternalID string `json:"externalID,omitzero"`
+	// Via is the account to assume the role from. Empty is the base credentials.
+	Via         string                  `json:"via,omitzero"`
+	Credentials aws.CredentialsProvider `json:"-"`
+}
+
+// Options configures a Pool.
+type Options struct {
+	// Accounts is keyed by account id. An account that is not listed must be
+	// the one that the base credentials belong to.
+	Accounts map[string]Account
+	// Configure adjusts a scope's configuration before clients are built from
+	// it: endpoints, middleware, tracing. It also sees the pool's own STS
+	// clients, for which Account is empty while it is not yet known. It may be
+	// called concurrently, and more than once for a scope.
+	Configure func(Scope, *aws.Config)
+}
+
+// Pool hands out configurations and clients by Scope. It is safe for
+// concurrent use, and caches no failure.
+type Pool struct {
+	base     aws.Config
+	opts     Options
+	home     *identity
+	accounts flight.Map[string, *identity]
+	configs  flight.Map[Scope, aws.Config]
+	clients  flight.Map[clientKey, any] // each value has its Service's client type
+}
+
+// New returns a Pool over base, which supplies the first credentials and every
+// other setting. It does no I/O. opts may be nil.
+func New(base aws.Config, opts *Options) *Pool {
+	p := &Pool{base: base.Copy()}
+	if opts != nil {
+		p.opts = Options{Accounts: maps.Clone(opts.Accounts), Configure: opts.Configure}
+	}
+	if base.HTTPClient == nil {
+		p.base.HTTPClient = awshttp.NewBuildableClient()
+	}
+	// Every SDK client would clone a buildable client, connections and all.
+	if b, ok := p.base.HTTPClient.(*awshttp.BuildableClient); ok {
+		p.base.HTTPClient = b.WithTransportOptions(func(t *http.Transport) {
+			t.MaxIdleConnsPerHost = max(t.MaxIdleConnsPerHost, 64)
+		}).Freeze()
+	}
+	p.home = &identity{pool: p, credentials: cached(base.Credentials), origin: base.Region}
+	return p
+}
+
+// Home returns the scope of the base credentials' own account in a region.
+func (p *Pool) Home(ctx context.Context, region string) (Scope, error) {
+	var l validate.List
+	if CheckRegion(&l, "region", region); len(l) > 0 {
+		return Scope{}, l.Err()
+	}
+	who, err := p.home.in(ctx, region)
+	if err != nil {
+		return Scope{}, err
+	}
+	return Scope{Account: who.account, Region: region}, nil
+}
+
+// Config returns the configuration for a scope, once STS has confirmed that
+// its credentials are that account's. A mismatch is [ErrWrongAccount], never a
+// fallback to other credentials.
+//
+// Request and response bodies are never logged, whatever ClientLogMode says,
+// since they hold tokens and keys.
+func (p *Pool) Config(ctx context.Context, s Scope) (aws.Config, error) {
+	cfg, err := p.configs.Get(ctx, s, func() (aws.Config, error) {
+		if err := s.Validate(); err != nil {
+			return aws.Config{}, err
+		}
+		id, err := p.verified(ctx, s)
+		if err != nil {
+			return aws.Config{}, err
+		}
+		return p.configure(s, id.credentials), nil
+	})
+	return detach(cfg), err
+}
+
+func (p *Pool) configure(s Scope, credentials aws.CredentialsProvider) aws.Config {
+	cfg := detach(p.base)
+	cfg.Region, cfg.Credentials = s.Region, credentials
+	if p.opts.Configure != nil {
+		p.opts.Configure(s, &cfg)
+	}
+	r := newRetryer(cfg)
+	cfg.APIOptions = append(cfg.APIOptions, countFailures)
+	cfg.Retryer, cfg.RetryMaxAttempts = func() aws.Retryer { return r }, 0
+	if cfg.ClientLogMode.IsRequestWithBody() {
+		cfg.ClientLogMode = cfg.ClientLogMode&^aws.LogRequestWithBody | aws.LogRequest
+	}
+	if cfg.ClientLogMode.IsResponseWithBody() {
+		cfg.ClientLogMode = cfg.ClientLogMode&^aws.LogResponseWithBody | aws.LogResponse
+	}
+	return cfg
+}
+
+// detach returns a copy that can be appended to without touching cfg.
+func detach(cfg aws.Config) aws.Config {
+	cfg.APIOptions = slices.Clip(cfg.APIOptions)
+	cfg.ServiceOptions = slices.Clip(cfg.ServiceOptions)
+	cfg.ConfigSources = slices.Clip(cfg.ConfigSources)
+	cfg.Interceptors = cfg.Interceptors.Copy()
+	return cfg
+}
+
+// Service builds the clients of one SDK service. Keep it in a package-level
+// variable: the clients are cached in the Pool under the Service.
+type Service[C any] struct {
+	build func(aws.Config) C
+}
+
+type clientKey struct {
+	service any // a *Service
+	scope   Scope
+}
+
+// NewService takes a service package's NewFromConfig, and options for each of
+// its clients.
+func NewService[C, O any](build func(aws.Config, ...func(*O)) C, optFns ...func(*O)) *Service[C] {
+	return &Service[C]{build: func(cfg aws.Config) C { return build(cfg, optFns...) }}
+}
+
+// Client returns the pool's client for a scope, building it on first use.
+func (v *Service[C]) Client(ctx context.Context, p *Pool, s Scope) (C, error) {
+	if p == nil {
+		var none C
+		return none, errors.New("regional: the Pool is nil")
+	}
+	built, err := p.clients.Get(ctx, clientKey{v, s}, func() (any, error) {
+		cfg, err := p.Config(ctx, s)
+		if err != nil {
+			return nil, err
+		}
+		return v.build(cfg), nil
+	})
+	client, _ := built.(C)
+	return client, err
+}

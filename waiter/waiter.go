@@ -1,0 +1,116 @@
+// Package waiter decides when to look again at something that AWS is working
+// on. What "done" means is the business of the [Check].
+//
+// There is no clock to inject: the package uses plain time, which runs at full
+// speed under [testing/synctest].
+package waiter
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+)
+
+// Waiter calls check until it is done. It must return check's error at once,
+// and must not call check concurrently or after Wait has returned.
+type Waiter interface {
+	Wait(ctx context.Context, t Target, check Check) error
+}
+
+// Check looks once. An error is permanent and ends the wait.
+type Check func(context.Context) (Status, error)
+
+// Target says what is awaited.
+type Target struct {
+	Name    string        // the resource
+	Op      string        // "create", "update" or "delete"
+	Timeout time.Duration // what is left of the operation's time; zero is no limit
+}
+
+// Status is what one look saw.
+type Status struct {
+	Done  bool
+	State string // as AWS words it, such as "modifying"
+}
+
+// Func adapts a function to a [Waiter].
+type Func func(ctx context.Context, t Target, check Check) error
+
+// Wait calls f.
+func (f Func) Wait(ctx context.Context, t Target, check Check) error { return f(ctx, t, check) }
+
+// TimeoutError means that the operation is still running in AWS. It is not the
+// caller's context ending, and does not match [context.DeadlineExceeded].
+type TimeoutError struct {
+	Target Target
+	Last   Status
+}
+
+// Error names the target and its last status.
+func (e *TimeoutError) Error() string {
+	return fmt.Sprintf("gave up waiting for the %s of %s after %s; last seen %q",
+		e.Target.Op, e.Target.Name, e.Target.Timeout, e.Last.State)
+}
+
+// Backoff looks at once, then after pauses that double from Min to Max, each
+// shortened by up to a quarter at random. The zero value is the default Waiter.
+type Backoff struct {
+	Min     time.Duration // default 1 s, or Max if that is less
+	Max     time.Duration // default 4 s, or Min if that is more
+	Timeout time.Duration // if set, beats the Target's
+}
+
+// Wait implements [Waiter]. It takes a last look when the time is up.
+func (b Backoff) Wait(ctx context.Context, t Target, check Check) error {
+	if b.Min < 0 || b.Max < 0 || b.Timeout < 0 {
+		return fmt.Errorf("waiter: Backoff%+v has a negative duration", b)
+	}
+	longest := cmp.Or(b.Max, max(b.Min, 4*time.Second))
+	pause := min(cmp.Or(b.Min, time.Second), longest)
+	t.Timeout = cmp.Or(b.Timeout, t.Timeout)
+	start := time.Now()
+	for {
+		last, err := look(ctx, check)
+		if err != nil || last.Done {
+			return err
+		}
+		sleep := pause - rand.N(pause/4+1) //nolint:gosec // jitter
+		if t.Timeout != 0 {
+			left := t.Timeout - time.Since(start)
+			if left <= 0 {
+				return &TimeoutError{Target: t, Last: last}
+			}
+			sleep = min(sleep, left)
+		}
+		select {
+		case <-time.After(sleep):
+		case <-ctx.Done():
+		}
+		pause += min(pause, longest-pause)
+	}
+}
+
+// ErrPending is what [Once] returns while the work goes on.
+var ErrPending = errors.New("still in progress")
+
+// Once looks once and never sleeps, for reconcile loops that requeue.
+type Once struct{}
+
+// Wait implements [Waiter]. Unless check is done, it returns [ErrPending].
+func (Once) Wait(ctx context.Context, _ Target, check Check) error {
+	last, err := look(ctx, check)
+	if err != nil || last.Done {
+		return err
+	}
+	return fmt.Errorf("%w: %q", ErrPending, last.State)
+}
+
+func look(ctx context.Context, check Check) (Status, error) {
+	if err := ctx.Err(); err != nil {
+		return Status{}, err
+	}
+	return check(ctx)
+}
