@@ -3,6 +3,8 @@ package awssim
 // newServices lists the simulated services by signing name.
 func newServices(s *Sim) map[string]service {
 	return map[string]service{
-		"sts": newSTS(s),
+		"sts":         newSTS(s),
+		"elasticache": s.cache,
+		"tagging":     taggingService{s.cache},
 	}
 }

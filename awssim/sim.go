@@ -43,6 +43,7 @@ type Options struct {
 type Sim struct {
 	opts     Options
 	services map[string]service // by signing name; fixed by New
+	cache    *cacheService
 
 	mu      sync.Mutex // guards what follows, and the state of every service
 	clock   clock
@@ -68,6 +69,7 @@ func New(opts *Options) *Sim {
 		s.opts.Speed = 1
 	}
 	s.clock = clock{speed: s.opts.Speed, instant: s.opts.NoDelays}
+	s.cache = newCacheService(s)
 	s.services = newServices(s)
 	return s
 }

@@ -1,0 +1,371 @@
+package awssim
+
+import (
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+
+	"github.com/regionwise/regionwise/awssim/internal/query"
+)
+
+// cacheService is ElastiCache in every account and region.
+type cacheService struct {
+	queryProtocol
+	sim        *Sim
+	regions    map[scope]*region
+	datastores map[[2]string]*table[*datastore] // by partition and account
+	failCreate map[string]bool                  // names armed by FailNextCreate
+	rollBack   map[string]bool                  // names armed by RollBackNext
+	throttled  int
+}
+
+func newCacheService(s *Sim) *cacheService {
+	return &cacheService{
+		sim:        s,
+		regions:    map[scope]*region{},
+		datastores: map[[2]string]*table[*datastore]{},
+		failCreate: map[string]bool{},
+		rollBack:   map[string]bool{},
+	}
+}
+
+// operation is one ElastiCache API call.
+type operation struct {
+	run      func(*region, *request) (*reply, error)
+	subject  []string // the parameters that may name the resource, best first
+	required []string
+}
+
+// op describes the operation that handler implements. Params lists the
+// parameters that matter outside it: "!" marks a required one, and "@" one that
+// names the call's resource.
+func op[In, Out any](handler func(*region, *In) (*Out, error), params string) (name string, o operation) {
+	name = strings.TrimSuffix(reflect.TypeFor[In]().Name(), "Input")
+	for p := range strings.FieldsSeq(params) {
+		key := strings.TrimLeft(p, "!@")
+		if strings.Contains(p, "!") {
+			o.required = append(o.required, key)
+		}
+		if strings.Contains(p, "@") {
+			o.subject = append(o.subject, key)
+		}
+	}
+	o.run = func(r *region, req *request) (*reply, error) {
+		in := new(In)
+		if err := req.decodeForm(in); err != nil {
+			return nil, err
+		}
+		out, err := handler(r, in)
+		if err != nil {
+			return nil, err
+		}
+		return newReply(http.StatusOK, "text/xml", cacheXML.Encode(name, req.id, out)), nil
+	}
+	return name, o
+}
+
+var operations = func() map[string]operation {
+	ops := map[string]operation{}
+	add := func(name string, o operation) { ops[name] = o }
+
+	add(op((*region).createGroup, "!@ReplicationGroupId !ReplicationGroupDescription"))
+	add(op((*region).describeGroups, "@ReplicationGroupId"))
+	add(op((*region).modifyGroup, "!@ReplicationGroupId"))
+	add(op((*region).deleteGroup, "!@ReplicationGroupId"))
+	add(op((*region).increaseReplicas, "!@ReplicationGroupId !ApplyImmediately"))
+	add(op((*region).decreaseReplicas, "!@ReplicationGroupId !ApplyImmediately"))
+	add(op((*region).modifyShards, "!@ReplicationGroupId !NodeGroupCount !ApplyImmediately"))
+	add(op((*region).testFailover, "!@ReplicationGroupId !NodeGroupId"))
+
+	add(op((*region).createCluster, "!@CacheClusterId"))
+	add(op((*region).describeClusters, "@CacheClusterId"))
+	add(op((*region).modifyCluster, "!@CacheClusterId"))
+	add(op((*region).rebootCluster, "!@CacheClusterId !CacheNodeIdsToReboot"))
+	add(op((*region).deleteCluster, "!@CacheClusterId"))
+
+	add(op((*region).listTags, "!@ResourceName"))
+	add(op((*region).addTags, "!@ResourceName !Tags"))
+	add(op((*region).removeTags, "!@ResourceName !TagKeys"))
+	add(op((*region).describeEvents, "@SourceIdentifier"))
+	add(op((*region).describeVersions, ""))
+	add(op((*region).listNodeTypes, "@ReplicationGroupId @CacheClusterId"))
+
+	add(op((*region).createSnapshot, "!@SnapshotName"))
+	add(op((*region).copySnapshot, "!@TargetSnapshotName !SourceSnapshotName"))
+	add(op((*region).describeSnapshots, "@SnapshotName"))
+	add(op((*region).deleteSnapshot, "!@SnapshotName"))
+
+	add(op((*region).createSubnetGroup, "!@CacheSubnetGroupName !CacheSubnetGroupDescription !SubnetIds"))
+	add(op((*region).describeSubnetGroups, "@CacheSubnetGroupName"))
+	add(op((*region).modifySubnetGroup, "!@CacheSubnetGroupName"))
+	add(op((*region).deleteSubnetGroup, "!@CacheSubnetGroupName"))
+
+	add(op((*region).createParamGroup, "!@CacheParameterGroupName !CacheParameterGroupFamily !Description"))
+	add(op((*region).describeParamGroups, "@CacheParameterGroupName"))
+	add(op((*region).describeParameters, "!@CacheParameterGroupName"))
+	add(op((*region).describeDefaultParameters, "!CacheParameterGroupFamily"))
+	add(op((*region).modifyParamGroup, "!@CacheParameterGroupName !ParameterNameValues"))
+	add(op((*region).resetParamGroup, "!@CacheParameterGroupName"))
+	add(op((*region).deleteParamGroup, "!@CacheParameterGroupName"))
+
+	add(op((*region).createUser, "!@UserId !UserName !Engine !AccessString"))
+	add(op((*region).describeUsers, "@UserId"))
+	add(op((*region).modifyUser, "!@UserId"))
+	add(op((*region).deleteUser, "!@UserId"))
+	add(op((*region).createUserGroup, "!@UserGroupId !Engine"))
+	add(op((*region).describeUserGroups, "@UserGroupId"))
+	add(op((*region).modifyUserGroup, "!@UserGroupId"))
+	add(op((*region).deleteUserGroup, "!@UserGroupId"))
+
+	add(op((*region).createServerless, "!@ServerlessCacheName !Engine"))
+	add(op((*region).describeServerless, "@ServerlessCacheName"))
+	add(op((*region).modifyServerless, "!@ServerlessCacheName"))
+	add(op((*region).deleteServerless, "!@ServerlessCacheName"))
+	add(op((*region).createServerlessSnapshot, "!@ServerlessCacheSnapshotName !ServerlessCacheName"))
+	add(op((*region).copyServerlessSnapshot, "!@TargetServerlessCacheSnapshotName !SourceServerlessCacheSnapshotName"))
+	add(op((*region).describeServerlessSnapshots, "@ServerlessCacheSnapshotName"))
+	add(op((*region).deleteServerlessSnapshot, "!@ServerlessCacheSnapshotName"))
+
+	const global = "!@GlobalReplicationGroupId "
+	add(op((*region).createDatastore, "!@GlobalReplicationGroupIdSuffix !PrimaryReplicationGroupId"))
+	add(op((*region).describeDatastores, "@GlobalReplicationGroupId"))
+	add(op((*region).modifyDatastore, global+"!ApplyImmediately"))
+	add(op((*region).increaseGlobalShards, global+"!NodeGroupCount !ApplyImmediately"))
+	add(op((*region).decreaseGlobalShards, global+"!NodeGroupCount !ApplyImmediately"))
+	add(op((*region).rebalanceGlobalSlots, global+"!ApplyImmediately"))
+	add(op((*region).failoverDatastore, global+"!PrimaryRegion !PrimaryReplicationGroupId"))
+	add(op((*region).disassociate, global+"!ReplicationGroupId !ReplicationGroupRegion"))
+	add(op((*region).deleteDatastore, global+"!RetainPrimaryReplicationGroup"))
+	return ops
+}()
+
+var cacheXML = &query.Encoder{
+	Namespace: "http://elasticache.amazonaws.com/doc/2015-02-02/",
+	Items: func() map[string]string {
+		items := map[string]string{
+			"CacheNodeIdsToReboot":         "CacheNodeId",
+			"CacheNodeIdsToRemove":         "CacheNodeId",
+			"CacheSecurityGroupMembership": "CacheSecurityGroup",
+			"MemberClusters":               "ClusterId",
+			"MemberClustersOutpostArns":    "ReplicationGroupOutpostArn",
+			"ReplicaAvailabilityZones":     "AvailabilityZone",
+			"ReplicaOutpostArns":           "OutpostArn",
+			"SecurityGroupIds":             "SecurityGroupId",
+			"SubnetIds":                    "SubnetId",
+		}
+		for name := range strings.FieldsSeq(`CacheCluster CacheEngineVersion CacheNode
+			CacheNodeTypeSpecificParameter CacheNodeTypeSpecificValue CacheParameterGroup
+			CacheSubnetGroup Event GlobalNodeGroup GlobalReplicationGroup GlobalReplicationGroupMember
+			Integration LogDeliveryConfiguration NodeGroup NodeGroupMember NodeSnapshot Parameter
+			ReplicationGroup ServerlessCacheSnapshot Snapshot Subnet Tag`) {
+			items[name] = name
+		}
+		return items
+	}(),
+}
+
+func (*cacheService) identify(r *request) {
+	r.readForm()
+	r.Write = r.Operation != "" && !strings.HasPrefix(r.Operation, "Describe") && !strings.HasPrefix(r.Operation, "List")
+	for _, key := range operations[r.Operation].subject {
+		if name := r.form.Get(key); name != "" {
+			r.Name = strings.ToLower(name[strings.LastIndexByte(name, ':')+1:])
+			break
+		}
+	}
+}
+
+func (v *cacheService) serve(r *request) (*reply, error) {
+	o, ok := operations[r.Operation]
+	if !ok {
+		return nil, unknownAction(r)
+	}
+	for _, key := range o.required {
+		if !r.hasParam(key) {
+			return nil, invalidValue("The parameter %s must be provided and must not be blank.", key)
+		}
+	}
+	return o.run(v.region(scope{r.Account, r.Region}), r)
+}
+
+// hasParam reports whether r has a value for key, or an item if key is a list.
+func (r *request) hasParam(key string) bool {
+	if r.form.Get(key) != "" {
+		return true
+	}
+	for k := range r.form {
+		if item, ok := strings.CutPrefix(k, key+"."); ok && item != "" {
+			return true
+		}
+	}
+	return false
+}
+
+func (v *cacheService) refuse(r *request, why refusal) *Fault {
+	if why == refusedThrottled {
+		if v.throttled++; v.throttled%2 == 0 {
+			return faultf(http.StatusBadRequest, "APICallRateForCustomerExceeded", "The customer has exceeded the allowed rate of API calls.")
+		}
+	}
+	return v.queryProtocol.refuse(r, why)
+}
+
+func (v *cacheService) resources() []string {
+	var arns []string
+	for _, r := range v.regions {
+		for _, t := range r.tables {
+			arns = append(arns, t.arns()...)
+		}
+	}
+	for _, t := range v.datastores {
+		arns = append(arns, t.arns()...)
+	}
+	return arns
+}
+
+// region is ElastiCache in one account and region. Its methods that take an SDK
+// input are the operations.
+type region struct {
+	scope
+	svc       *cacheService
+	sim       *Sim
+	clock     *clock
+	partition string
+
+	clusters            table[*cluster]
+	paramGroups         table[*paramGroup]
+	groups              table[*group]
+	serverless          table[*serverless]
+	serverlessSnapshots table[*serverlessSnapshot]
+	snapshots           table[*snapshot]
+	subnetGroups        table[*subnetGroup]
+	users               table[*user]
+	userGroups          table[*userGroup]
+	tables              []anyTable         // all of the above, sorted by ARN type
+	datastores          *table[*datastore] // shared by the account's regions
+
+	events      []types.Event // oldest first
+	eventsAged  int           // how many have been dropped from the front
+	snapshotLog map[string][]time.Time
+}
+
+// region returns a scope's state, which starts with AWS's built-in defaults.
+func (v *cacheService) region(sc scope) *region {
+	if r := v.regions[sc]; r != nil {
+		return r
+	}
+	r := &region{scope: sc, svc: v, sim: v.sim, clock: &v.sim.clock, partition: partitionOf(sc.region), snapshotLog: map[string][]time.Time{}}
+	r.tables = []anyTable{
+		r.clusters.init(v.sim, clusterKind),
+		r.paramGroups.init(v.sim, paramGroupKind),
+		r.groups.init(v.sim, groupKind),
+		r.serverless.init(v.sim, serverlessKind),
+		r.serverlessSnapshots.init(v.sim, serverlessSnapshotKind),
+		r.snapshots.init(v.sim, snapshotKind),
+		r.subnetGroups.init(v.sim, subnetGroupKind),
+		r.users.init(v.sim, userKind),
+		r.userGroups.init(v.sim, userGroupKind),
+	}
+	owner := [2]string{r.partition, sc.account}
+	if v.datastores[owner] == nil {
+		v.datastores[owner] = new(table[*datastore]).init(v.sim, datastoreKind)
+	}
+	r.datastores = v.datastores[owner]
+	r.addDefaultSubnetGroup()
+	r.addDefaultParamGroups()
+	r.addDefaultUser()
+	v.regions[sc] = r
+	return r
+}
+
+// How long changes take. Creates, upgrades and TLS changes follow published
+// reports; the rest are inferred.
+const (
+	createTime       = 7 * time.Minute
+	deleteTime       = 5 * time.Minute
+	upgradeTime      = 20 * time.Minute
+	resizeTime       = 15 * time.Minute // resharding too
+	replicaTime      = 8 * time.Minute
+	tlsSwitchTime    = 17 * time.Minute // on or off
+	tlsModeTime      = 8 * time.Minute
+	clusterModeTime  = 8 * time.Minute
+	durabilityTime   = 5 * time.Minute
+	snapshotTime     = 3 * time.Minute
+	serverlessTime   = 3 * time.Minute // create or delete
+	datastoreTime    = 3 * time.Minute // create, delete or disassociate
+	shortTime        = time.Minute     // tags, users, user groups, failovers, reboots, serverless changes
+	settingTime      = 30 * time.Second
+	memberLag        = 30 * time.Second // how long members stay busy after their group
+	tokenTime        = 10 * time.Second
+	parameterTime    = 10 * time.Second
+	durabilityUnseen = 10 * time.Second // how long a durability change reads as available
+)
+
+// fault returns an ElastiCache error with status 400.
+func fault(code, format string, args ...any) error {
+	return faultf(http.StatusBadRequest, code, format, args...)
+}
+
+func noModifications() error { return invalidCombination("No modifications were requested") }
+
+// mustApplyNow refuses a call that cannot wait for the maintenance window.
+func mustApplyNow(applyImmediately *bool) error {
+	if !aws.ToBool(applyImmediately) {
+		return invalidValue("This change cannot be deferred; set the apply-immediately parameter to true.")
+	}
+	return nil
+}
+
+// lower returns a parameter that AWS lower-cases.
+func lower(s *string) string { return strings.ToLower(aws.ToString(s)) }
+
+// lowerSet returns ids as a sorted set, in lower case.
+func lowerSet(ids []string) []string {
+	var set []string
+	for _, id := range ids {
+		set = append(set, strings.ToLower(id))
+	}
+	slices.Sort(set)
+	return slices.Compact(set)
+}
+
+// optional returns nil for the zero value, which leaves it out of a response.
+func optional[T comparable](v T) *T {
+	var zero T
+	if v == zero {
+		return nil
+	}
+	return &v
+}
+
+// valueOr returns *p, or fallback for a parameter that was not sent.
+func valueOr[T any](p *T, fallback T) T {
+	if p == nil {
+		return fallback
+	}
+	return *p
+}
+
+func pick[T any](cond bool, yes, no T) T {
+	if cond {
+		return yes
+	}
+	return no
+}
+
+// countTrue says how many of some alternative parameters were sent.
+func countTrue(conds ...bool) int { return len(without(conds, false)) }
+
+// convert maps a list, and never returns nil, so that an empty list is still written.
+func convert[A, B any](list []A, f func(A) B) []B {
+	out := make([]B, len(list))
+	for i, a := range list {
+		out[i] = f(a)
+	}
+	return out
+}

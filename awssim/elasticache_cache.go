@@ -1,0 +1,320 @@
+package awssim
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+)
+
+// cache is what replication groups and stand-alone clusters share.
+type cache struct {
+	meta
+	settings
+	version                           *engineVersion
+	nodeType, paramGroup, subnetGroup string
+	port                              int32
+	network                           types.NetworkType
+	tls                               types.TransitEncryptionMode // empty is off
+	atRest                            bool
+	kmsKey                            string
+	auth                              auth
+	logs                              []types.LogDeliveryConfiguration
+	data                              string
+	maintenanceTurn                   int // tells the latest awaitMaintenance from earlier ones
+}
+
+// node is a member of a replication group, or a node of a cluster.
+type node struct {
+	id, zone, subnet, outpost string
+	created                   time.Time
+	status                    string // if it is not that of its cache
+	needsReboot               bool
+}
+
+// settings apply at once, whatever ApplyImmediately says (inferred).
+type settings struct {
+	securityGroups, securityGroupNames []string
+	maintenance, backup                window
+	retention                          int32
+	topic, topicStatus                 string
+	autoUpgrade                        bool
+	discovery                          types.IpDiscovery
+}
+
+// settingsInput is the parameters that create and modify calls have for settings.
+type settingsInput struct {
+	securityGroups, securityGroupNames []string
+	maintenance, backup                *string
+	retention                          *int32
+	topic, topicStatus                 *string
+	autoUpgrade                        *bool
+	discovery                          types.IpDiscovery
+}
+
+var (
+	securityGroupPattern = regexp.MustCompile(`^sg-[0-9a-z-]+$`)
+	keyIDPattern         = regexp.MustCompile(`^(alias/[\w/-]+|[\w-]+)$`)
+)
+
+func checkSecurityGroups(ids []string) error {
+	for _, id := range ids {
+		if !securityGroupPattern.MatchString(id) {
+			return invalidValue("Some security group Id not recognized by EC2: %q", id)
+		}
+	}
+	return nil
+}
+
+func checkRetention(days int32) error {
+	if days < 0 || days > 35 {
+		return invalidValue("Invalid snapshot retention limit: %d. Retention limit must be between 0 and 35.", days)
+	}
+	return nil
+}
+
+// newSettings returns c's settings as a call would leave them.
+func (r *region) newSettings(c *cache, in settingsInput) (settings, error) {
+	s := c.settings
+	if len(in.securityGroups) > 0 { // inferred: an empty list changes nothing
+		s.securityGroups = lowerSet(in.securityGroups)
+	}
+	if len(in.securityGroupNames) > 0 {
+		s.securityGroupNames = lowerSet(in.securityGroupNames)
+	}
+	s.retention = valueOr(in.retention, s.retention)
+	s.autoUpgrade = valueOr(in.autoUpgrade, s.autoUpgrade)
+	s.discovery = cmp.Or(in.discovery, s.discovery)
+	switch {
+	case len(s.securityGroups) > 0 && len(s.securityGroupNames) > 0: // inferred
+		return s, invalidCombination("Cache security groups and VPC security groups cannot be used together.")
+	case c.network != types.NetworkTypeDualStack && string(s.discovery) != string(c.network): // inferred
+		return s, invalidCombination("IP discovery %s is not possible with network type %s.", s.discovery, c.network)
+	case c.version.engine == memcached && (s.retention != 0 || in.backup != nil):
+		return s, invalidCombination("Engine memcached does not support snapshots.")
+	}
+	return s, cmp.Or(checkSecurityGroups(in.securityGroups), checkRetention(s.retention),
+		s.setWindows(in, c.version.engine != memcached), s.setTopic(in, r))
+}
+
+func (s *settings) setWindows(in settingsInput, backups bool) (err error) {
+	if in.maintenance != nil {
+		if s.maintenance, err = parseWindow(*in.maintenance, week); err != nil {
+			return err
+		}
+	}
+	if in.backup != nil {
+		if s.backup, err = parseWindow(*in.backup, day); err != nil {
+			return err
+		}
+	}
+	if s.maintenance.text == "" {
+		s.maintenance = chooseWindow(week, s.backup)
+	}
+	if s.backup.text == "" && backups {
+		s.backup = chooseWindow(day, s.maintenance)
+	}
+	if s.maintenance.overlaps(s.backup) {
+		return invalidValue("The snapshot window and maintenance window must not overlap.")
+	}
+	return nil
+}
+
+func (s *settings) setTopic(in settingsInput, r *region) error {
+	if in.topic != nil {
+		a, err := arn.Parse(*in.topic)
+		if *in.topic != "" && (err != nil || a.Service != "sns" || a.AccountID != r.account) {
+			return invalidValue("The notification topic must be the ARN of an SNS topic in this account.")
+		}
+		s.topic, s.topicStatus = *in.topic, active
+	}
+	s.topicStatus = cmp.Or(lower(in.topicStatus), s.topicStatus)
+	if s.topicStatus != "" && s.topicStatus != active && s.topicStatus != "inactive" {
+		return invalidValue("NotificationTopicStatus must be active or inactive.")
+	}
+	if s.topic == "" {
+		s.topicStatus = ""
+	}
+	return nil
+}
+
+// cacheInput is the parameters that both kinds of cache are created with.
+type cacheInput struct {
+	settingsInput
+	engine                                     string
+	version, nodeType, paramGroup, subnetGroup *string
+	port                                       *int32
+	network                                    types.NetworkType
+	logs                                       []types.LogDeliveryConfigurationRequest
+}
+
+// newCache checks a create call's common parameters, and fills in their
+// defaults. The parameter group's is left to the caller.
+func (r *region) newCache(m meta, in cacheInput) (c cache, err error) {
+	c = cache{
+		meta:        m,
+		nodeType:    aws.ToString(in.nodeType),
+		paramGroup:  lower(in.paramGroup),
+		subnetGroup: cmp.Or(lower(in.subnetGroup), "default"),
+		port:        valueOr(in.port, pick[int32](in.engine == memcached, 11211, 6379)),
+		network:     cmp.Or(in.network, types.NetworkTypeIpv4), // inferred
+	}
+	c.autoUpgrade = true
+	c.discovery = pick(c.network == types.NetworkTypeIpv6, types.IpDiscoveryIpv6, types.IpDiscoveryIpv4) // inferred
+	if c.version, err = resolveVersion(in.engine, aws.ToString(in.version)); err != nil {
+		return c, err
+	}
+	_, known := nodeTypes[c.nodeType]
+	switch {
+	case c.nodeType == "":
+		return c, invalidValue("The parameter CacheNodeType must be provided and must not be blank.")
+	case !known:
+		return c, invalidValue("Invalid cache node type: %s", c.nodeType)
+	case c.port < 1024 || c.port > 65535: // inferred
+		return c, invalidValue("The port must be between 1024 and 65535.")
+	case c.network != types.NetworkTypeIpv4 && !pick(in.engine == memcached, c.version.atLeast(1, 6, 6), c.version.atLeast(6, 2, 0)):
+		return c, invalidCombination("IPv6 is not supported by %s %s.", in.engine, c.version.full)
+	case r.subnetGroups.get(c.subnetGroup) == nil:
+		return c, subnetGroupKind.missing(c.subnetGroup)
+	}
+	if c.settings, err = r.newSettings(&c, in.settingsInput); err != nil {
+		return c, err
+	}
+	logs, err := c.logChanges(in.logs)
+	c.logs = withLogs(nil, logs, false)
+	return c, err
+}
+
+// checkParamGroup checks that a parameter group suits a version and a cluster mode.
+func (r *region) checkParamGroup(name string, v *engineVersion, clustered bool) error {
+	p, err := r.paramGroups.find(&name)
+	switch {
+	case err != nil:
+		return err
+	case !strings.HasPrefix(p.family, v.engine):
+		return invalidCombination("Parameter group %s is not applicable to engine %s. Expected a parameter group of family %s.", name, v.engine, v.family)
+	case p.family != v.family:
+		return invalidCombination("Expected a parameter group of family %s but found one of family %s", v.family, p.family)
+	case p.clustered() != clustered:
+		return invalidCombination("Use a parameter group with cluster-enabled set to %s for this cluster mode.", pick(clustered, "yes", "no"))
+	}
+	return nil
+}
+
+// followParamGroup names the parameter group that c has after a change of
+// version or cluster mode: a default one follows, and any other stays.
+func (c *cache) followParamGroup(v *engineVersion, clustered bool) string {
+	if strings.HasPrefix(c.paramGroup, "default.") {
+		return v.defaultParamGroup(clustered)
+	}
+	return c.paramGroup
+}
+
+// keyARN returns the ARN of a KMS key that is given by ARN, id or alias.
+func (r *region) keyARN(param *string) (string, error) {
+	key := aws.ToString(param)
+	a, err := arn.Parse(key)
+	switch {
+	case key == "":
+		return "", nil
+	case err != nil && keyIDPattern.MatchString(key):
+		a = arn.ARN{Partition: r.partition, Service: "kms", Region: r.region, AccountID: r.account}
+		a.Resource = pick(strings.HasPrefix(key, "alias/"), key, "key/"+key)
+	case err != nil || a.Service != "kms" || a.Region != r.region:
+		return "", fault("InvalidKMSKeyFault", "%q is not a KMS key in this region.", key)
+	}
+	if strings.HasPrefix(a.Resource, "alias/") {
+		h := digest(a.String()) + digest(a.Resource)
+		a.Resource = "key/" + h[:8] + "-" + h[8:12] + "-" + h[12:16] + "-" + h[16:20] + "-" + h[20:]
+	}
+	return a.String(), nil
+}
+
+// checkZones accepts any zone of the region, since subnets have no real ones here.
+func (r *region) checkZones(zones ...string) error {
+	for _, zone := range zones {
+		rest, ok := strings.CutPrefix(zone, r.region)
+		if zone != "" && (!ok || rest == "" || rest[0] != '-' && (len(rest) != 1 || rest < "a" || rest > "z")) {
+			return invalidValue("%s is not a valid availability zone in %s.", zone, r.region)
+		}
+	}
+	return nil
+}
+
+// newNode places the nth node of a cache: in the zone asked for, or else in its subnets in turn.
+func (r *region) newNode(c *cache, id, zone string, nth int) node {
+	subnets := r.subnetGroups.get(c.subnetGroup).subnets
+	home := subnets[nth%len(subnets)]
+	if i := slices.IndexFunc(subnets, func(s subnet) bool { return s.zone == zone }); i >= 0 {
+		home = subnets[i]
+	}
+	return node{id: id, zone: cmp.Or(zone, home.zone), subnet: home.id, created: r.clock.now}
+}
+
+// item returns list[i], or "" past its end.
+func item(list []string, i int) string {
+	if i < len(list) {
+		return list[i]
+	}
+	return ""
+}
+
+// checkNodeQuota checks that the region has room for more nodes.
+func (r *region) checkNodeQuota(more int) error {
+	const quota = 300
+	if !r.sim.opts.Quotas || more <= 0 {
+		return nil
+	}
+	for _, c := range r.clusters.all() {
+		more += max(1, len(c.nodes))
+	}
+	if more > quota {
+		return fault("NodeQuotaForCustomerExceeded", "The request would exceed the quota of %d nodes in this region.", quota)
+	}
+	return nil
+}
+
+// host completes the name of one of a resource's endpoints.
+func (r *region) host(format string, args ...any) *string {
+	suffix := pick(r.partition == "aws-cn", ".cache.amazonaws.com.cn", ".cache.amazonaws.com")
+	return new(fmt.Sprintf(format, args...) + "." + shortRegion(r.region) + suffix)
+}
+
+// hostHash is the part of a host name that stands for the account.
+func (r *region) hostHash() string { return digest(r.account, r.region)[:6] }
+
+var compassLetters = strings.NewReplacer("north", "n", "south", "s", "east", "e", "west", "w", "central", "c", "gov", "g", "-", "")
+
+// shortRegion turns us-east-1 into use1.
+func shortRegion(region string) string { return compassLetters.Replace(region) }
+
+// inUse yields every cache of the region with its nodes.
+func (r *region) inUse() iter.Seq2[*cache, []*node] {
+	return func(yield func(*cache, []*node) bool) {
+		for _, g := range r.groups.all() {
+			if !yield(&g.cache, g.allNodes()) {
+				return
+			}
+		}
+		for _, c := range r.clusters.all() {
+			if c.parent == "" && !yield(&c.cache, pointers(c.nodes)) {
+				return
+			}
+		}
+	}
+}
+
+func pointers(nodes []node) []*node {
+	list := make([]*node, len(nodes))
+	for i := range nodes {
+		list[i] = &nodes[i]
+	}
+	return list
+}

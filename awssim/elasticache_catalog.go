@@ -1,0 +1,229 @@
+package awssim
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	ec "github.com/aws/aws-sdk-go-v2/service/elasticache"
+	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+)
+
+const (
+	redis     = "redis"
+	valkey    = "valkey"
+	memcached = "memcached"
+)
+
+// engineVersion is one release of an engine.
+type engineVersion struct {
+	engine  string
+	request string // as a caller must send it
+	full    string // as it reads back
+	family  string
+	number  int // 7.0.7 is 70007
+}
+
+// versions lists each engine's releases in ascending order. The patch levels of
+// Valkey 8 and 9, and the family valkey9, are inferred.
+var versions = func() (all []*engineVersion) {
+	for _, f := range []struct{ engine, family, releases string }{
+		{memcached, "memcached1.4", "1.4.34"},
+		{memcached, "memcached1.5", "1.5.10 1.5.16"},
+		{memcached, "memcached1.6", "1.6.6 1.6.12 1.6.17 1.6.22"},
+		{redis, "redis2.6", "2.6.13"},
+		{redis, "redis2.8", "2.8.24"},
+		{redis, "redis3.2", "3.2.4 3.2.6 3.2.10"},
+		{redis, "redis4.0", "4.0.10"},
+		{redis, "redis5.0", "5.0.0 5.0.3 5.0.4 5.0.5 5.0.6"},
+		{redis, "redis6.x", "6.0.5 6.2.6"},
+		{redis, "redis7", "7.0.7 7.1.0"},
+		{valkey, "valkey7", "7.2.6"},
+		{valkey, "valkey8", "8.0.1 8.1.0 8.2.0"},
+		{valkey, "valkey9", "9.0.0 9.1.0"},
+	} {
+		for full := range strings.FieldsSeq(f.releases) {
+			v := &engineVersion{engine: f.engine, request: full, full: full, family: f.family}
+			for part := range strings.SplitSeq(full, ".") {
+				n, _ := strconv.Atoi(part)
+				v.number = v.number*100 + n
+			}
+			if v.atLeast(6, 0, 0) {
+				v.request = full[:strings.LastIndexByte(full, '.')]
+			}
+			all = append(all, v)
+		}
+	}
+	return all
+}()
+
+func (v *engineVersion) atLeast(major, minor, patch int) bool {
+	return v.number >= major*10000+minor*100+patch
+}
+
+func (v *engineVersion) major() string {
+	return pick(v.engine == memcached, strings.TrimPrefix(v.family, memcached), strconv.Itoa(v.number/10000))
+}
+
+// defaultParamGroup names the built-in parameter group for a cluster mode.
+func (v *engineVersion) defaultParamGroup(clustered bool) string {
+	return "default." + v.family + pick(clustered, ".cluster.on", "")
+}
+
+// newestVersion returns the last release that matches, or nil.
+func newestVersion(match func(*engineVersion) bool) *engineVersion {
+	for _, v := range slices.Backward(versions) {
+		if match(v) {
+			return v
+		}
+	}
+	return nil
+}
+
+// resolveVersion finds the release that a request means. None means the newest (inferred).
+func resolveVersion(engine, request string) (*engineVersion, error) {
+	v := newestVersion(func(v *engineVersion) bool {
+		return v.engine == engine && (request == "" || request == v.request || request == "6.x" && v.family == "redis6.x")
+	})
+	switch {
+	case v != nil:
+		return v, nil
+	case engine != memcached && strings.Count(request, ".") == 2 && request >= "6":
+		return nil, invalidValue("Specific version selection is not allowed for %s %s; give the major and minor version only.", engine, request)
+	}
+	return nil, invalidCombination("Cannot find version %s for %s", request, engine)
+}
+
+// upgradeTo finds the release that a modify call asks for, which may be v itself.
+func (v *engineVersion) upgradeTo(engineParam, versionParam *string) (*engineVersion, error) {
+	engine, request := cmp.Or(lower(engineParam), v.engine), aws.ToString(versionParam)
+	switch {
+	case engine == v.engine && (request == "" || request == "6.x" && v.family == "redis6.x"):
+		return v, nil
+	case engine != v.engine && (v.engine == memcached || engine != redis && engine != valkey):
+		return nil, invalidValue("The engine cannot change from %s to %s.", v.engine, engine)
+	case request == "":
+		return nil, invalidCombination("A change of engine needs an engine version.")
+	}
+	to, err := resolveVersion(engine, request)
+	if err != nil {
+		return nil, err
+	}
+	if to.number < v.number && (v.request != "7.2" || to.request != "7.1") {
+		return nil, invalidCombination("Cannot downgrade from %s %s to %s %s.", v.engine, v.full, to.engine, to.full)
+	}
+	return to, nil
+}
+
+func (r *region) describeVersions(in *ec.DescribeCacheEngineVersionsInput) (*ec.DescribeCacheEngineVersionsOutput, error) {
+	differs := func(param *string, value string) bool { return lower(param) != "" && lower(param) != value }
+	var found []*engineVersion
+	for _, v := range versions {
+		if differs(in.Engine, v.engine) || differs(in.CacheParameterGroupFamily, v.family) ||
+			differs(in.EngineVersion, v.request) && (lower(in.EngineVersion) != "6.x" || v.family != "redis6.x") {
+			continue
+		}
+		if last := len(found) - 1; aws.ToBool(in.DefaultOnly) && last >= 0 && found[last].engine == v.engine {
+			found = found[:last]
+		}
+		found = append(found, v)
+	}
+	page, marker, err := pageOf(r.sim, found, records(in.Marker, in.MaxRecords))
+	return &ec.DescribeCacheEngineVersionsOutput{Marker: marker, CacheEngineVersions: convert(page, func(v *engineVersion) types.CacheEngineVersion {
+		return types.CacheEngineVersion{
+			Engine: &v.engine, EngineVersion: &v.request, CacheParameterGroupFamily: &v.family,
+			CacheEngineDescription: &v.engine, CacheEngineVersionDescription: new(v.engine + " version " + v.full),
+		}
+	})}, err
+}
+
+// nodeType is a size of node, and what it can be used for.
+type nodeType struct {
+	memory                   int // for ordering only
+	tiering, global, durable bool
+}
+
+var nodeTypes = func() map[string]nodeType {
+	const (
+		burstable = "micro small medium"
+		graviton  = "large xlarge 2xlarge 4xlarge 8xlarge 12xlarge 16xlarge"
+	)
+	units := map[string]int{
+		"micro": 1, "small": 2, "medium": 4, "large": 8, "xlarge": 16, "2xlarge": 32, "4xlarge": 64,
+		"8xlarge": 128, "10xlarge": 160, "12xlarge": 192, "16xlarge": 256, "24xlarge": 384,
+	}
+	all := map[string]nodeType{}
+	for _, f := range []struct {
+		families, sizes string
+		global, durable bool
+	}{
+		{"t2 t3 t4g", burstable, false, false},
+		{"m4", "large xlarge 2xlarge 4xlarge 10xlarge", false, false},
+		{"r4", "large xlarge 2xlarge 4xlarge 8xlarge 16xlarge", false, false},
+		{"m5 r5", "large xlarge 2xlarge 4xlarge 12xlarge 24xlarge", true, false},
+		{"m6g m7g m8g r6g r7g r8g c7gn c8gn", graviton, true, true},
+		{"r6gd", strings.TrimPrefix(graviton, "large"), true, false},
+	} {
+		for family := range strings.FieldsSeq(f.families) {
+			weight := map[byte]int{'c': 1, 't': 2, 'm': 2, 'r': 4}[family[0]]
+			for size := range strings.FieldsSeq(f.sizes) {
+				all["cache."+family+"."+size] = nodeType{units[size] * weight, family == "r6gd", f.global, f.durable}
+			}
+		}
+	}
+	return all
+}()
+
+var nodeTypeNames = slices.Sorted(maps.Keys(nodeTypes))
+
+// canResize reports whether a cache can move between two node types. Which moves
+// AWS offers is inferred: any that keeps data tiering as it is.
+func canResize(from, to string) bool {
+	t, known := nodeTypes[to]
+	return known && to != from && t.tiering == nodeTypes[from].tiering
+}
+
+func (g *group) canResize(to string) bool {
+	return canResize(g.nodeType, to) && (g.datastore == "" || nodeTypes[to].global) && (!durable(g.durability) || nodeTypes[to].durable)
+}
+
+func cannotResize(from, to string) error {
+	if _, known := nodeTypes[to]; !known {
+		return invalidValue("Invalid cache node type: %s", to)
+	}
+	return invalidCombination("Cannot scale from %s to %s; see ListAllowedNodeTypeModifications.", from, to)
+}
+
+func (r *region) listNodeTypes(in *ec.ListAllowedNodeTypeModificationsInput) (*ec.ListAllowedNodeTypeModificationsOutput, error) {
+	if (in.CacheClusterId == nil) == (in.ReplicationGroupId == nil) {
+		return nil, invalidCombination("Specify one of CacheClusterId and ReplicationGroupId.")
+	}
+	var from string
+	allowed := func(to string) bool { return canResize(from, to) }
+	groupID := in.ReplicationGroupId
+	if groupID == nil {
+		c, err := r.clusters.read(in.CacheClusterId)
+		if err != nil {
+			return nil, err
+		}
+		from, groupID = c.nodeType, optional(c.parent)
+	}
+	if groupID != nil {
+		g, err := r.groups.read(groupID)
+		if err != nil {
+			return nil, err
+		}
+		from, allowed = g.nodeType, g.canResize
+	}
+	out := &ec.ListAllowedNodeTypeModificationsOutput{ScaleUpModifications: []string{}, ScaleDownModifications: []string{}}
+	for _, to := range nodeTypeNames {
+		if allowed(to) {
+			list := pick(nodeTypes[to].memory < nodeTypes[from].memory, &out.ScaleDownModifications, &out.ScaleUpModifications)
+			*list = append(*list, to)
+		}
+	}
+	return out, nil
+}

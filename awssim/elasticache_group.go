@@ -1,0 +1,308 @@
+package awssim
+
+import (
+	"cmp"
+	"net/http"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	ec "github.com/aws/aws-sdk-go-v2/service/elasticache"
+	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+)
+
+// group is a replication group.
+type group struct {
+	cache
+	description       string
+	mode              types.ClusterMode
+	failover, multiAZ bool
+	shards            []shard
+	userGroups        []string
+	durability        types.Durability // empty if it was never set
+	snapshotter       string           // the member that backups are taken from
+	datastore, role   string           // its global datastore, if any
+
+	deferred   change       // waits for the maintenance window
+	running    change       // is being applied
+	reshard    [2]time.Time // the start and end of a reshard under way
+	lagging    int          // changes that the last shard has yet to finish
+	unseen     bool         // a change has begun, but the status does not say so yet
+	backupTurn int          // tells the latest awaitBackup from earlier ones
+	backups    []string     // its automatic snapshots, oldest first
+}
+
+type shard struct {
+	id, slots string
+	primary   string // a node's id
+	nodes     []node
+}
+
+// change is values that are not in effect yet. A zero field is no change.
+type change struct {
+	version                       *engineVersion
+	paramGroup, nodeType, primary string
+	failover, multiAZ             *bool
+	mode                          types.ClusterMode
+	tls                           *types.TransitEncryptionMode
+	token                         tokenChange
+	userGroups                    *[]string
+	logs                          []types.LogDeliveryConfigurationRequest
+	durability                    types.Durability
+}
+
+func (c *change) empty() bool { return reflect.ValueOf(c).Elem().IsZero() }
+
+func (g *group) clone() *group {
+	c := *g
+	c.shards = slices.Clone(g.shards)
+	for i := range c.shards {
+		c.shards[i].nodes = slices.Clone(c.shards[i].nodes)
+	}
+	return &c
+}
+
+// sharded reports whether cluster mode is fully enabled.
+func (g *group) sharded() bool { return g.mode == types.ClusterModeEnabled }
+
+func (g *group) allNodes() (nodes []*node) {
+	for i := range g.shards {
+		nodes = append(nodes, pointers(g.shards[i].nodes)...)
+	}
+	return nodes
+}
+
+// findNode returns a member and its shard, or nils. The group may be nil.
+func (g *group) findNode(id string) (*shard, *node) {
+	if g == nil {
+		return nil, nil
+	}
+	for i := range g.shards {
+		sh := &g.shards[i]
+		if j := slices.IndexFunc(sh.nodes, func(n node) bool { return n.id == id }); j >= 0 {
+			return sh, &sh.nodes[j]
+		}
+	}
+	return nil, nil
+}
+
+func (g *group) findShard(id string) (*shard, error) {
+	if i := slices.IndexFunc(g.shards, func(sh shard) bool { return sh.id == id }); i >= 0 {
+		return &g.shards[i], nil
+	}
+	return nil, faultf(http.StatusNotFound, "NodeGroupNotFoundFault", "Node group %s not found in %s.", id, g.name)
+}
+
+// fewestReplicas is the replica count of the smallest shard.
+func (g *group) fewestReplicas() int {
+	fewest := maxReplicas
+	for _, sh := range g.shards {
+		fewest = min(fewest, len(sh.nodes)-1)
+	}
+	return fewest
+}
+
+func durable(d types.Durability) bool { return d == types.DurabilitySync || d == types.DurabilityAsync }
+
+// apply puts a change into effect.
+func (g *group) apply(c change, now time.Time) {
+	g.version = cmp.Or(c.version, g.version)
+	g.paramGroup = cmp.Or(c.paramGroup, g.paramGroup)
+	g.nodeType = cmp.Or(c.nodeType, g.nodeType)
+	g.failover = valueOr(c.failover, g.failover)
+	g.multiAZ = valueOr(c.multiAZ, g.multiAZ)
+	g.mode = cmp.Or(c.mode, g.mode)
+	g.tls = valueOr(c.tls, g.tls)
+	g.auth = g.auth.with(c.token, now)
+	g.userGroups = valueOr(c.userGroups, g.userGroups)
+	g.logs = withLogs(g.logs, c.logs, false)
+	g.durability = cmp.Or(c.durability, g.durability)
+	if sh, _ := g.findNode(c.primary); sh != nil {
+		sh.primary = c.primary
+	}
+}
+
+// checkGroup holds the rules that a group must meet after any call.
+func (r *region) checkGroup(g *group) error {
+	replicated := g.fewestReplicas() > 0
+	switch {
+	case g.mode != types.ClusterModeDisabled && !g.failover:
+		return invalidCombination("Turning off automatic failover is not supported with cluster mode %s.", g.mode)
+	case g.failover && !g.sharded() && !replicated:
+		return invalidCombination("Replication group must have at least one read replica to enable automatic failover.")
+	case g.multiAZ && !g.failover:
+		return invalidCombination("Multi-AZ needs automatic failover to be enabled.")
+	case g.multiAZ && !replicated: // inferred for every shard
+		return invalidCombination("Multi-AZ needs at least one replica in every node group.")
+	case g.multiAZ && len(r.subnetGroups.get(g.subnetGroup).subnets) < 2: // inferred
+		return invalidCombination("Multi-AZ needs subnets in at least two availability zones.")
+	case g.tls != "" && g.version.full != "3.2.6" && !g.version.atLeast(4, 0, 0):
+		return invalidCombination("Encryption in transit is not supported by %s %s.", g.version.engine, g.version.full)
+	case durable(g.durability) && (!g.version.atLeast(9, 0, 0) || !g.sharded() || !g.multiAZ || g.tls == "" || !nodeTypes[g.nodeType].durable):
+		return invalidCombination("Durability %s needs Valkey 9.0 or later, cluster mode, Multi-AZ, encryption in transit and a supported node type.", g.durability)
+	}
+	return cmp.Or(r.checkParamGroup(g.paramGroup, g.version, g.mode != types.ClusterModeDisabled), r.checkAccess(g))
+}
+
+// heavy reports whether a change replaces nodes, and so can roll back.
+func (c *change) heavy() bool { return c.version != nil || c.nodeType != "" }
+
+// start begins a change.
+func (r *region) start(g *group, c change, rollBack bool) {
+	g.running = c
+	finish := func() {
+		g.running = change{}
+		if rollBack {
+			r.event(&g.meta, "Failed to modify replication group %s because there was not enough capacity; the change was rolled back", g.name)
+			c.version, c.nodeType = nil, ""
+			c.paramGroup = pick(c.mode == "", "", g.followParamGroup(g.version, c.mode != types.ClusterModeDisabled))
+		} else {
+			r.event(&g.meta, "Replication group %s modified", g.name)
+		}
+		old := g.userGroups
+		g.apply(c, r.clock.now)
+		r.attach(&g.meta, old, g.userGroups)
+	}
+	if c.heavy() {
+		r.workWithLag(g, c.duration(g), finish, nil)
+	} else {
+		r.work(&g.meta, modifying, c.duration(g), finish)
+	}
+	if c.durability != "" {
+		g.unseen = true
+		r.clock.after(durabilityUnseen, func() { g.unseen = false })
+	}
+}
+
+// duration is that of the slowest part of a change to g.
+func (c *change) duration(g *group) time.Duration {
+	rest := *c
+	rest.token = tokenChange{}
+	d := pick(rest.empty() && !c.empty(), tokenTime, settingTime)
+	for _, part := range []struct {
+		present bool
+		takes   time.Duration
+	}{
+		{c.version != nil, upgradeTime},
+		{c.nodeType != "", resizeTime},
+		{c.tls != nil, tlsModeTime},
+		{c.tls != nil && (*c.tls == "" || g.tls == ""), tlsSwitchTime},
+		{c.mode != "", clusterModeTime},
+		{c.durability != "", durabilityTime},
+		{c.userGroups != nil || c.primary != "", shortTime},
+	} {
+		if part.present {
+			d = max(d, part.takes)
+		}
+	}
+	return d
+}
+
+// workWithLag is work for changes to nodes, after which the group reads
+// available a little before its last shard does. Either function may be nil.
+func (r *region) workWithLag(g *group, d time.Duration, done, settled func()) {
+	r.work(&g.meta, modifying, d-memberLag, func() {
+		if done != nil {
+			done()
+		}
+		g.lagging++
+		r.clock.after(memberLag, func() {
+			g.lagging--
+			if settled != nil {
+				settled()
+			}
+		})
+	})
+}
+
+// maintain starts what g has deferred.
+func (r *region) maintain(g *group) {
+	if c := g.deferred; !c.empty() {
+		g.deferred = change{}
+		r.start(g, c, c.heavy() && take(r.svc.rollBack, g.name))
+	}
+}
+
+func (r *region) deleteGroup(in *ec.DeleteReplicationGroupInput) (*ec.DeleteReplicationGroupOutput, error) {
+	g, err := r.groups.find(in.ReplicationGroupId)
+	if err != nil {
+		return nil, err
+	}
+	failed, retain := g.status == createFailed, aws.ToBool(in.RetainPrimaryCluster)
+	if !failed || retain || in.FinalSnapshotIdentifier != nil {
+		if err := g.checkIdle(); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case g.lagging > 0 || slices.ContainsFunc(g.allNodes(), func(n *node) bool { return n.status != "" }):
+		return nil, fault(groupKind.busy, "Replication group %s has members that are not in available state.", g.name)
+	case g.datastore != "":
+		return nil, g.lockedByDatastore("be deleted")
+	case retain && g.sharded():
+		return nil, invalidCombination("RetainPrimaryCluster is not supported with cluster mode enabled.")
+	}
+	wait := deleteTime
+	if in.FinalSnapshotIdentifier != nil {
+		m, err := r.snapshots.reserve(r, in.FinalSnapshotIdentifier, g.tags)
+		if err != nil {
+			return nil, err
+		}
+		r.takeSnapshot(r.snapshotOfGroup(m, g))
+		wait += snapshotTime
+	}
+	r.groups.touch(g.name)
+	r.destroyGroup(g, wait, retain)
+	out := r.renderGroup(g)
+	out.MemberClusters, out.NodeGroups, out.CacheNodeType = nil, nil, nil
+	return &ec.DeleteReplicationGroupOutput{ReplicationGroup: &out}, nil
+}
+
+func (r *region) destroyGroup(g *group, wait time.Duration, retainPrimary bool) {
+	g.deferred = change{}
+	r.work(&g.meta, deleting, wait, func() {
+		var kept *cluster
+		if retainPrimary {
+			_, n := g.findNode(g.shards[0].primary)
+			kept = &cluster{cache: g.cache, nodes: []node{*n}}
+			kept.meta = r.clusters.get(n.id).meta
+			kept.parent, kept.nodes[0].id = "", firstNodeID
+		}
+		r.dropMembers(g, func(*shard, *node) bool { return true })
+		if kept != nil {
+			r.clusters.put(kept)
+		}
+		r.attach(&g.meta, g.userGroups, nil)
+		for _, id := range g.userGroups {
+			r.disturbUserGroup(id)
+		}
+		for _, name := range g.backups {
+			r.snapshots.remove(name)
+		}
+		r.groups.remove(g.name)
+		r.event(&g.meta, "Replication group %s deleted", g.name)
+	})
+}
+
+func (r *region) testFailover(in *ec.TestFailoverInput) (*ec.TestFailoverOutput, error) {
+	g, err := r.groups.ready(in.ReplicationGroupId)
+	if err != nil {
+		return nil, err
+	}
+	sh, err := g.findShard(aws.ToString(in.NodeGroupId))
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(sh.nodes, func(n node) bool { return n.id != sh.primary && n.status == "" })
+	if !g.failover || i < 0 {
+		return nil, fault("TestFailoverNotAvailableFault", "A test failover needs automatic failover and an available replica.")
+	}
+	r.groups.touch(g.name)
+	promoted := sh.nodes[i].id
+	r.work(&g.meta, modifying, shortTime, func() {
+		g.apply(change{primary: promoted}, r.clock.now)
+		r.event(&g.meta, "Failover to replica node %s completed", promoted)
+	})
+	return &ec.TestFailoverOutput{ReplicationGroup: new(r.renderGroup(g))}, nil
+}

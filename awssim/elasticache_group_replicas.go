@@ -1,0 +1,163 @@
+package awssim
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	ec "github.com/aws/aws-sdk-go-v2/service/elasticache"
+	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+)
+
+// replicaTarget is the replica count that one shard is to have.
+type replicaTarget struct {
+	shard           *shard
+	replicas        int
+	zones, outposts []string // of all its nodes, the primary's first
+}
+
+// replicaTargets reads a count for all shards, or one for each of some. It
+// returns the shards that must grow, or those that must shrink.
+func (r *region) replicaTargets(g *group, count *int32, configs []types.ConfigureShard, grow bool) ([]replicaTarget, error) {
+	var targets []replicaTarget
+	if count != nil {
+		for i := range g.shards {
+			targets = append(targets, replicaTarget{shard: &g.shards[i], replicas: int(*count)})
+		}
+	}
+	for _, c := range configs {
+		sh, err := g.findShard(aws.ToString(c.NodeGroupId))
+		if err != nil || c.NewReplicaCount == nil || slices.ContainsFunc(targets, func(t replicaTarget) bool { return t.shard == sh }) {
+			return nil, invalidValue("Each ReplicaConfiguration needs a replica count, and its own node group of %s.", g.name)
+		}
+		targets = append(targets, replicaTarget{sh, int(*c.NewReplicaCount), c.PreferredAvailabilityZones, c.PreferredOutpostArns})
+	}
+	for _, t := range targets {
+		have := len(t.shard.nodes) - 1
+		if err := cmp.Or(checkReplicas(t.replicas), r.checkZones(t.zones...)); err != nil {
+			return nil, err
+		}
+		if len(t.zones) > 0 && len(t.zones) != t.replicas+1 {
+			return nil, invalidValue("PreferredAvailabilityZones must have one entry more than NewReplicaCount.")
+		}
+		if t.replicas != have && t.replicas > have != grow { // inferred
+			return nil, invalidValue("Node group %s has %d replicas; this call cannot take it to %d.", t.shard.id, have, t.replicas)
+		}
+	}
+	targets = slices.DeleteFunc(targets, func(t replicaTarget) bool { return t.replicas == len(t.shard.nodes)-1 })
+	if len(targets) == 0 { // inferred
+		return nil, fault("NoOperationFault", "The replica count is already as requested.")
+	}
+	return targets, nil
+}
+
+func (r *region) increaseReplicas(in *ec.IncreaseReplicaCountInput) (*ec.IncreaseReplicaCountOutput, error) {
+	g, err := r.scalable(in.ReplicationGroupId, in.ApplyImmediately)
+	if err != nil {
+		return nil, err
+	}
+	if countTrue(in.NewReplicaCount != nil, len(in.ReplicaConfiguration) > 0) != 1 {
+		return nil, invalidCombination("Specify one of NewReplicaCount and ReplicaConfiguration.")
+	}
+	targets, err := r.replicaTargets(g, in.NewReplicaCount, in.ReplicaConfiguration, true)
+	if err != nil {
+		return nil, err
+	}
+	nodes := len(g.allNodes())
+	for _, t := range targets {
+		nodes += t.replicas + 1 - len(t.shard.nodes)
+	}
+	if err := r.checkGroupSize(g, len(g.shards), nodes); err != nil {
+		return nil, err
+	}
+	r.groups.touch(g.name)
+	var added []string
+	for _, t := range targets {
+		zones := unusedZones(t.zones, t.shard.nodes)
+		for i := 0; len(t.shard.nodes) <= t.replicas; i++ {
+			outpost := item(t.outposts, len(t.shard.nodes))
+			n := r.addNode(g, t.shard, "", item(zones, i))
+			n.outpost = outpost
+			added = append(added, n.id)
+		}
+	}
+	r.startReplicas(g, added)
+	return &ec.IncreaseReplicaCountOutput{ReplicationGroup: new(r.renderGroup(g))}, nil
+}
+
+// unusedZones takes one entry from zones for each node that is in it already.
+func unusedZones(zones []string, nodes []node) []string {
+	zones = slices.Clone(zones)
+	for _, n := range nodes {
+		if i := slices.Index(zones, n.zone); i >= 0 {
+			zones = slices.Delete(zones, i, i+1)
+		}
+	}
+	return zones
+}
+
+// startReplicas brings up nodes that were just added to g.
+func (r *region) startReplicas(g *group, ids []string) {
+	for _, id := range ids {
+		_, n := g.findNode(id)
+		n.status = creating
+		r.clusters.add(r.newMember(g, n))
+	}
+	r.workWithLag(g, replicaTime, nil, func() {
+		for _, id := range ids {
+			if _, n := g.findNode(id); n != nil && n.status == creating {
+				n.status = ""
+			}
+		}
+		r.event(&g.meta, "Added %d replicas to replication group %s", len(ids), g.name)
+	})
+}
+
+func (r *region) decreaseReplicas(in *ec.DecreaseReplicaCountInput) (*ec.DecreaseReplicaCountOutput, error) {
+	g, err := r.scalable(in.ReplicationGroupId, in.ApplyImmediately)
+	if err != nil {
+		return nil, err
+	}
+	if countTrue(in.NewReplicaCount != nil, len(in.ReplicaConfiguration) > 0, len(in.ReplicasToRemove) > 0) != 1 {
+		return nil, invalidCombination("Specify one of NewReplicaCount, ReplicaConfiguration and ReplicasToRemove.")
+	}
+	ids := lowerSet(in.ReplicasToRemove)
+	if len(ids) == 0 {
+		targets, err := r.replicaTargets(g, in.NewReplicaCount, in.ReplicaConfiguration, false)
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range targets {
+			replicas := without(convert(t.shard.nodes, func(n node) string { return n.id }), t.shard.primary)
+			ids = append(ids, replicas[t.replicas:]...)
+		}
+	}
+	if err := r.removeReplicas(g, ids); err != nil {
+		return nil, err
+	}
+	return &ec.DecreaseReplicaCountOutput{ReplicationGroup: new(r.renderGroup(g))}, nil
+}
+
+func (r *region) removeReplicas(g *group, ids []string) error {
+	needsOne := g.multiAZ || !g.sharded() && (g.failover || aws.ToBool(g.deferred.failover))
+	removed := map[*shard]int{}
+	for _, id := range ids {
+		sh, n := g.findNode(id)
+		if n == nil || id == sh.primary {
+			return invalidValue("Cache cluster %s is not a replica in %s.", id, g.name)
+		}
+		if removed[sh]++; needsOne && removed[sh] == len(sh.nodes)-1 {
+			return invalidValue("Must have at least 1 replica while automatic failover or Multi-AZ is enabled.")
+		}
+	}
+	r.groups.touch(g.name)
+	for _, id := range ids {
+		_, n := g.findNode(id)
+		n.status = deleting
+	}
+	r.workWithLag(g, deleteTime, func() {
+		r.dropMembers(g, func(_ *shard, n *node) bool { return slices.Contains(ids, n.id) })
+		r.event(&g.meta, "Removed %d replicas from replication group %s", len(ids), g.name)
+	}, nil)
+	return nil
+}

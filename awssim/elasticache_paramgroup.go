@@ -1,0 +1,254 @@
+package awssim
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	ec "github.com/aws/aws-sdk-go-v2/service/elasticache"
+	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+)
+
+const (
+	clusterEnabled  = "cluster-enabled"
+	reservedBytes   = "reserved-memory"
+	reservedPercent = "reserved-memory-percent"
+	maxParameters   = 20 // in one call
+)
+
+type paramGroup struct {
+	meta
+	family, description string
+	values              map[string]string // those that differ from the family's defaults
+	datastore           string            // the global datastore that it was generated for
+}
+
+func (p *paramGroup) clone() *paramGroup { return new(*p) }
+
+func (p *paramGroup) has(name string) bool { return findParameter(p.family, name) != nil }
+
+func (p *paramGroup) value(name string) string {
+	if v, ok := p.values[name]; ok || !p.has(name) {
+		return v
+	}
+	return findParameter(p.family, name).value
+}
+
+func (p *paramGroup) clustered() bool { return p.values[clusterEnabled] == "yes" }
+
+func (r *region) addDefaultParamGroups() {
+	for _, v := range versions {
+		for _, clustered := range []bool{false, true} {
+			p := &paramGroup{meta: r.newMeta(paramGroupKind, v.defaultParamGroup(clustered)), family: v.family}
+			p.builtin, p.description = true, "Default parameter group for "+v.family
+			if clustered {
+				p.values = map[string]string{clusterEnabled: "yes"}
+				p.description += " with cluster mode on"
+			}
+			if !clustered || p.has(clusterEnabled) {
+				r.paramGroups.put(p)
+			}
+		}
+	}
+}
+
+func (p *paramGroup) render() types.CacheParameterGroup {
+	return types.CacheParameterGroup{
+		ARN: &p.arn, CacheParameterGroupName: &p.name, CacheParameterGroupFamily: &p.family,
+		Description: &p.description, IsGlobal: new(p.datastore != ""),
+	}
+}
+
+func checkFamily(family string) error {
+	if parametersOf(family) == nil {
+		return invalidValue("CacheParameterGroupFamily %s is not a valid parameter group family.", family)
+	}
+	return nil
+}
+
+func (r *region) createParamGroup(in *ec.CreateCacheParameterGroupInput) (*ec.CreateCacheParameterGroupOutput, error) {
+	m, err := r.paramGroups.reserve(r, in.CacheParameterGroupName, in.Tags)
+	p := &paramGroup{meta: m, family: lower(in.CacheParameterGroupFamily), description: aws.ToString(in.Description)}
+	if err := cmp.Or(err, checkFamily(p.family), checkDescription(p.description)); err != nil {
+		return nil, err
+	}
+	r.paramGroups.add(p)
+	return &ec.CreateCacheParameterGroupOutput{CacheParameterGroup: new(p.render())}, nil
+}
+
+func (r *region) describeParamGroups(in *ec.DescribeCacheParameterGroupsInput) (*ec.DescribeCacheParameterGroupsOutput, error) {
+	page, marker, err := r.paramGroups.list(in.CacheParameterGroupName, records(in.Marker, in.MaxRecords), nil)
+	return &ec.DescribeCacheParameterGroupsOutput{CacheParameterGroups: convert(page, (*paramGroup).render), Marker: marker}, err
+}
+
+// listParameters returns a page of p's parameters that have the given source, or any.
+func (r *region) listParameters(p *paramGroup, source string, page paging) ([]types.Parameter, *string, error) {
+	sourceOf := func(def *parameter) string {
+		_, set := p.values[def.name]
+		return pick(set && !p.builtin, "user", "system")
+	}
+	defs := slices.DeleteFunc(slices.Clone(parametersOf(p.family)), func(def *parameter) bool { return source != "" && sourceOf(def) != source })
+	defs, marker, err := pageOf(r.sim, defs, page)
+	return convert(defs, func(def *parameter) types.Parameter {
+		return types.Parameter{
+			ParameterName: &def.name, ParameterValue: optional(p.value(def.name)), Source: new(sourceOf(def)),
+			Description: new("The engine setting " + def.name), DataType: new(def.dataType()), AllowedValues: optional(def.allowed),
+			IsModifiable: new(!def.fixed), ChangeType: pick(def.static, types.ChangeTypeRequiresReboot, types.ChangeTypeImmediate),
+		}
+	}), marker, err
+}
+
+func (r *region) describeParameters(in *ec.DescribeCacheParametersInput) (*ec.DescribeCacheParametersOutput, error) {
+	p, err := r.paramGroups.read(in.CacheParameterGroupName)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains([]string{"", "user", "system", "engine-default"}, lower(in.Source)) {
+		return nil, invalidValue("Source must be user, system or engine-default.")
+	}
+	list, marker, err := r.listParameters(p, lower(in.Source), records(in.Marker, in.MaxRecords))
+	return &ec.DescribeCacheParametersOutput{Parameters: list, Marker: marker}, err
+}
+
+func (r *region) describeDefaultParameters(in *ec.DescribeEngineDefaultParametersInput) (*ec.DescribeEngineDefaultParametersOutput, error) {
+	p := &paramGroup{family: lower(in.CacheParameterGroupFamily)}
+	list, marker, err := r.listParameters(p, "", records(in.Marker, in.MaxRecords))
+	defaults := &types.EngineDefaults{CacheParameterGroupFamily: &p.family, Parameters: list, Marker: marker}
+	return &ec.DescribeEngineDefaultParametersOutput{EngineDefaults: defaults}, cmp.Or(checkFamily(p.family), err)
+}
+
+// editable finds a parameter group that may be changed now, and checks the names that a call gives.
+func (r *region) editable(name *string, entries []types.ParameterNameValue) (*paramGroup, error) {
+	p, err := r.paramGroups.find(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case p.builtin:
+		return nil, invalidValue("Default parameter groups cannot be modified.")
+	case len(entries) > maxParameters:
+		return nil, invalidCombination("Cannot modify more than 20 parameters in a single request.")
+	case p.status != available:
+		return nil, fault(paramGroupKind.busy, "The parameter group %s has pending changes.", p.name)
+	}
+	for _, e := range entries {
+		def := findParameter(p.family, aws.ToString(e.ParameterName))
+		if def == nil {
+			return nil, invalidValue("Could not find parameter with name: %s", aws.ToString(e.ParameterName))
+		}
+		if def.fixed {
+			return nil, invalidValue("The parameter %s cannot be modified.", def.name)
+		}
+	}
+	return p, nil
+}
+
+func (r *region) modifyParamGroup(in *ec.ModifyCacheParameterGroupInput) (*ec.ModifyCacheParameterGroupOutput, error) {
+	p, err := r.editable(in.CacheParameterGroupName, in.ParameterNameValues)
+	if err != nil {
+		return nil, err
+	}
+	values := map[string]string{}
+	maps.Copy(values, p.values)
+	for _, e := range in.ParameterNameValues {
+		def, value := findParameter(p.family, *e.ParameterName), aws.ToString(e.ParameterValue)
+		if e.ParameterValue == nil || !def.allows(value) {
+			return nil, invalidValue("Invalid parameter value: %s for %s; allowed values are: %s", value, def.name, def.allowed)
+		}
+		if def.name == reservedBytes || def.name == reservedPercent { // each displaces the other
+			delete(values, reservedBytes)
+			delete(values, reservedPercent)
+		}
+		if values[def.name] = value; value == def.value { // inferred: a default value is not listed as the user's
+			delete(values, def.name)
+		}
+	}
+	return &ec.ModifyCacheParameterGroupOutput{CacheParameterGroupName: &p.name}, r.setParameters(p, values)
+}
+
+func (r *region) resetParamGroup(in *ec.ResetCacheParameterGroupInput) (*ec.ResetCacheParameterGroupOutput, error) {
+	p, err := r.editable(in.CacheParameterGroupName, in.ParameterNameValues)
+	if err != nil {
+		return nil, err
+	}
+	all := aws.ToBool(in.ResetAllParameters)
+	if all == (len(in.ParameterNameValues) > 0) {
+		return nil, invalidCombination("Specify either parameter names or ResetAllParameters.")
+	}
+	values := maps.Clone(pick(all, nil, p.values))
+	for _, e := range in.ParameterNameValues {
+		if *e.ParameterName == reservedBytes {
+			if r.partition == "aws-us-gov" {
+				return nil, faultf(http.StatusInternalServerError, "InternalFailure", "An internal error has occurred.")
+			}
+			return nil, invalidValue("Parameter reserved-memory doesn't exist")
+		}
+		delete(values, *e.ParameterName)
+	}
+	return &ec.ResetCacheParameterGroupOutput{CacheParameterGroupName: &p.name}, r.setParameters(p, values)
+}
+
+// setParameters stores new values in p, and in its copies in the other regions of a global datastore.
+func (r *region) setParameters(p *paramGroup, values map[string]string) error {
+	if values[clusterEnabled] != p.values[clusterEnabled] && r.paramGroupUser(p.name) != "" { // inferred
+		return invalidValue("The parameter cluster-enabled cannot be modified while the parameter group is in use.")
+	}
+	if d := r.datastores.get(p.datastore); d != nil && slices.ContainsFunc(d.members, func(m member) bool { return m.region == r && m.group.paramGroup == p.name }) {
+		for _, m := range d.members {
+			m.region.storeParameters(m.region.paramGroups.get(m.group.paramGroup), values)
+		}
+		return nil
+	}
+	r.storeParameters(p, values)
+	return nil
+}
+
+func (r *region) storeParameters(p *paramGroup, values map[string]string) {
+	reboot := slices.ContainsFunc(parametersOf(p.family), func(def *parameter) bool { return def.static && values[def.name] != p.values[def.name] })
+	r.paramGroups.touch(p.name)
+	p.values = values
+	used := false
+	for c, nodes := range r.inUse() {
+		if c.paramGroup == p.name {
+			used = true
+			for _, n := range nodes {
+				n.needsReboot = n.needsReboot || reboot
+			}
+		}
+	}
+	if used { // inferred: only a group in use has changes to hand out
+		r.work(&p.meta, modifying, parameterTime, nil)
+	}
+}
+
+// paramGroupUser names a cache that uses a parameter group or is about to, if there is one.
+func (r *region) paramGroupUser(name string) string {
+	for _, g := range r.groups.all() {
+		if g.paramGroup == name || g.pending().paramGroup == name {
+			return g.name
+		}
+	}
+	for _, c := range r.clusters.all() {
+		if c.paramGroup == name || c.deferred.paramGroup == name || c.running.paramGroup == name {
+			return c.name
+		}
+	}
+	return ""
+}
+
+func (r *region) deleteParamGroup(in *ec.DeleteCacheParameterGroupInput) (*ec.DeleteCacheParameterGroupOutput, error) {
+	p, err := r.paramGroups.find(in.CacheParameterGroupName)
+	if err != nil {
+		return nil, err
+	}
+	if p.builtin {
+		return nil, invalidValue("Default parameter groups cannot be deleted.")
+	}
+	if user := r.paramGroupUser(p.name); user != "" {
+		return nil, fault(paramGroupKind.busy, "One or more cache clusters are still members of parameter group %s, such as %s.", p.name, user)
+	}
+	r.paramGroups.touch(p.name)
+	r.paramGroups.remove(p.name)
+	return &ec.DeleteCacheParameterGroupOutput{}, nil
+}

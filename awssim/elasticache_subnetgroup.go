@@ -1,0 +1,152 @@
+package awssim
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	ec "github.com/aws/aws-sdk-go-v2/service/elasticache"
+	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+)
+
+type subnetGroup struct {
+	meta
+	description string
+	subnets     []subnet // sorted by id
+}
+
+// subnet has a made-up zone: the first that its group did not have yet.
+type subnet struct{ id, zone string }
+
+func (g *subnetGroup) clone() *subnetGroup { return new(*g) }
+
+var subnetPattern = regexp.MustCompile(`^subnet-[0-9a-z-]+$`)
+
+// vpcID names the one VPC of the region, which every subnet is in.
+func (r *region) vpcID() string { return "vpc-0" + digest(r.account, r.region) }
+
+func (r *region) defaultSubnets() []string {
+	ids := make([]string, pick(r.region == "us-west-1", 2, 3))
+	for i := range ids {
+		ids[i] = "subnet-" + strconv.Itoa(i) + digest(r.account, r.region)
+	}
+	return ids
+}
+
+func (r *region) addDefaultSubnetGroup() {
+	g := &subnetGroup{meta: r.newMeta(subnetGroupKind, "default"), description: "Default CacheSubnetGroup"}
+	g.builtin, g.subnets = true, r.placeSubnets(r.defaultSubnets(), nil)
+	r.subnetGroups.put(g)
+}
+
+func checkSubnets(ids []string) error {
+	for _, id := range ids {
+		if !subnetPattern.MatchString(id) {
+			return fault("InvalidSubnet", "%q is not a valid subnet id.", id)
+		}
+	}
+	return nil
+}
+
+func (r *region) checkSubnetList(ids []string) error {
+	if r.sim.opts.Quotas && len(ids) > 20 {
+		return fault("CacheSubnetQuotaExceededFault", "A cache subnet group can have at most 20 subnets.")
+	}
+	return checkSubnets(ids)
+}
+
+// placeSubnets gives each subnet a zone; those in old keep theirs.
+func (r *region) placeSubnets(ids []string, old []subnet) []subnet {
+	const letters = "abcdef"
+	subnets := slices.DeleteFunc(slices.Clone(old), func(s subnet) bool { return !slices.Contains(ids, s.id) })
+	for _, id := range lowerSet(ids) {
+		if slices.ContainsFunc(subnets, func(s subnet) bool { return s.id == id }) {
+			continue
+		}
+		zone := r.region + string(letters[len(subnets)%len(letters)])
+		for _, letter := range letters {
+			if free := r.region + string(letter); !slices.ContainsFunc(subnets, func(s subnet) bool { return s.zone == free }) {
+				zone = free
+				break
+			}
+		}
+		subnets = append(subnets, subnet{id, zone})
+	}
+	slices.SortFunc(subnets, func(a, b subnet) int { return strings.Compare(a.id, b.id) })
+	return subnets
+}
+
+func (r *region) renderSubnetGroup(g *subnetGroup) types.CacheSubnetGroup {
+	networks := []types.NetworkType{types.NetworkTypeIpv4, types.NetworkTypeIpv6, types.NetworkTypeDualStack}
+	return types.CacheSubnetGroup{
+		ARN: &g.arn, CacheSubnetGroupName: &g.name, CacheSubnetGroupDescription: &g.description,
+		VpcId: new(r.vpcID()), SupportedNetworkTypes: networks,
+		Subnets: convert(g.subnets, func(s subnet) types.Subnet {
+			return types.Subnet{SubnetIdentifier: &s.id, SubnetAvailabilityZone: &types.AvailabilityZone{Name: &s.zone}, SupportedNetworkTypes: networks}
+		}),
+	}
+}
+
+func (r *region) createSubnetGroup(in *ec.CreateCacheSubnetGroupInput) (*ec.CreateCacheSubnetGroupOutput, error) {
+	m, err := r.subnetGroups.reserve(r, in.CacheSubnetGroupName, in.Tags)
+	description := aws.ToString(in.CacheSubnetGroupDescription)
+	if err := cmp.Or(err, checkDescription(description), r.checkSubnetList(in.SubnetIds)); err != nil {
+		return nil, err
+	}
+	g := &subnetGroup{meta: m, description: description, subnets: r.placeSubnets(in.SubnetIds, nil)}
+	r.subnetGroups.add(g)
+	return &ec.CreateCacheSubnetGroupOutput{CacheSubnetGroup: new(r.renderSubnetGroup(g))}, nil
+}
+
+func (r *region) describeSubnetGroups(in *ec.DescribeCacheSubnetGroupsInput) (*ec.DescribeCacheSubnetGroupsOutput, error) {
+	page, marker, err := r.subnetGroups.list(in.CacheSubnetGroupName, records(in.Marker, in.MaxRecords), nil)
+	return &ec.DescribeCacheSubnetGroupsOutput{CacheSubnetGroups: convert(page, r.renderSubnetGroup), Marker: marker}, err
+}
+
+func (r *region) modifySubnetGroup(in *ec.ModifyCacheSubnetGroupInput) (*ec.ModifyCacheSubnetGroupOutput, error) {
+	g, err := r.subnetGroups.find(in.CacheSubnetGroupName)
+	if err != nil {
+		return nil, err
+	}
+	description, subnets := valueOr(in.CacheSubnetGroupDescription, g.description), g.subnets
+	if err := cmp.Or(checkDescription(description), r.checkSubnetList(in.SubnetIds)); err != nil {
+		return nil, err
+	}
+	if len(in.SubnetIds) > 0 {
+		subnets = r.placeSubnets(in.SubnetIds, g.subnets)
+		for c, nodes := range r.inUse() {
+			for _, n := range nodes {
+				if c.subnetGroup == g.name && !slices.Contains(in.SubnetIds, n.subnet) { // inferred
+					return nil, fault("SubnetInUse", "The subnet %s is in use by %s.", n.subnet, c.name)
+				}
+			}
+		}
+	}
+	if description == g.description && slices.Equal(subnets, g.subnets) { // inferred
+		return nil, noModifications()
+	}
+	r.subnetGroups.touch(g.name)
+	g.description, g.subnets = description, subnets
+	return &ec.ModifyCacheSubnetGroupOutput{CacheSubnetGroup: new(r.renderSubnetGroup(g))}, nil
+}
+
+func (r *region) deleteSubnetGroup(in *ec.DeleteCacheSubnetGroupInput) (*ec.DeleteCacheSubnetGroupOutput, error) {
+	g, err := r.subnetGroups.find(in.CacheSubnetGroupName)
+	if err != nil {
+		return nil, err
+	}
+	if g.builtin {
+		return nil, invalidValue("The default cache subnet group cannot be deleted.")
+	}
+	for c := range r.inUse() {
+		if c.subnetGroup == g.name { // the code is inferred
+			return nil, fault("CacheSubnetGroupInUse", "Cache subnet group %s is currently in use by %s.", g.name, c.name)
+		}
+	}
+	r.subnetGroups.touch(g.name)
+	r.subnetGroups.remove(g.name)
+	return &ec.DeleteCacheSubnetGroupOutput{}, nil
+}

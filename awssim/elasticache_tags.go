@@ -1,0 +1,141 @@
+package awssim
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	ec "github.com/aws/aws-sdk-go-v2/service/elasticache"
+	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+)
+
+const maxTags = 50
+
+func reservedTag(key string) bool { return strings.HasPrefix(strings.ToLower(key), "aws:") }
+
+func findTag(tags []types.Tag, key string) (int, bool) {
+	return slices.BinarySearchFunc(tags, key, func(t types.Tag, key string) int { return strings.Compare(*t.Key, key) })
+}
+
+// mergeTags checks some tags, and returns a copy of old with them added.
+func mergeTags(old, add []types.Tag) ([]types.Tag, error) {
+	tags := slices.Clone(old)
+	for _, t := range add {
+		key := aws.ToString(t.Key)
+		switch {
+		case key == "" || utf8.RuneCountInString(key) > 128:
+			return nil, invalidValue("A tag key must be 1 to 128 characters long.")
+		case utf8.RuneCountInString(aws.ToString(t.Value)) > 256:
+			return nil, invalidValue("A tag value must be at most 256 characters long.")
+		case reservedTag(key):
+			return nil, invalidValue("Tag keys that start with aws: are reserved.")
+		}
+		if i, found := findTag(tags, key); found {
+			tags[i] = t
+		} else {
+			tags = slices.Insert(tags, i, t)
+		}
+		if len(tags) > maxTags {
+			return nil, fault("TagQuotaPerResourceExceeded", "A resource can have at most %d tags.", maxTags)
+		}
+	}
+	return tags, nil
+}
+
+func dropTags(old []types.Tag, keys []string) []types.Tag {
+	return slices.DeleteFunc(slices.Clone(old), func(t types.Tag) bool { return slices.Contains(keys, *t.Key) })
+}
+
+// taggable finds the resource that an ARN names, in a state that allows tag calls.
+func (r *region) taggable(resourceName *string, write bool) (*meta, anyTable, error) {
+	a, err := arn.Parse(aws.ToString(resourceName))
+	arnType, name, _ := strings.Cut(a.Resource, ":")
+	var t anyTable
+	if a.Region == "" && arnType == datastoreKind.arnType {
+		t = r.datastores
+	} else if i := slices.IndexFunc(r.tables, func(t anyTable) bool { return t.describes().arnType == arnType }); i >= 0 && a.Region == r.region {
+		t = r.tables[i]
+	}
+	if err != nil || t == nil || a.Partition != r.partition || a.Service != "elasticache" || a.AccountID != r.account {
+		return nil, nil, fault("InvalidARN", "%q is not the ARN of an ElastiCache resource in this account and region.", aws.ToString(resourceName))
+	}
+	m, err := t.lookUp(name, !write)
+	if err != nil {
+		return nil, nil, err
+	}
+	status := m.status
+	if m.parent != "" {
+		g := pick(write, r.groups.get, r.groups.seen)(m.parent)
+		sh, n := g.findNode(m.name)
+		if n == nil {
+			return nil, nil, clusterKind.missing(m.name)
+		}
+		status = g.nodeStatus(sh, n)
+	}
+	if m.kind.busyTags && status != m.kind.idle {
+		return nil, nil, fault(m.kind.busy, "%s %s is not in available state to perform tagging operations.", m.kind.noun, m.name)
+	}
+	if write && m.builtin {
+		return nil, nil, invalidValue("Tagging is not supported on default resources.")
+	}
+	return m, t, nil
+}
+
+func tagList(m *meta) []types.Tag { return pick(m.tags == nil, []types.Tag{}, m.tags) }
+
+func (r *region) listTags(in *ec.ListTagsForResourceInput) (*ec.ListTagsForResourceOutput, error) {
+	m, _, err := r.taggable(in.ResourceName, false)
+	if err != nil {
+		return nil, err
+	}
+	return &ec.ListTagsForResourceOutput{TagList: tagList(m)}, nil
+}
+
+func (r *region) addTags(in *ec.AddTagsToResourceInput) (*ec.AddTagsToResourceOutput, error) {
+	m, t, err := r.taggable(in.ResourceName, true)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := mergeTags(m.tags, in.Tags); err != nil {
+		return nil, err
+	}
+	r.retag(t, m, func(old []types.Tag) []types.Tag {
+		tags, err := mergeTags(old, in.Tags)
+		return pick(err == nil, tags, old) // a member may be full with tags of its own
+	})
+	return &ec.AddTagsToResourceOutput{TagList: tagList(m)}, nil
+}
+
+func (r *region) removeTags(in *ec.RemoveTagsFromResourceInput) (*ec.RemoveTagsFromResourceOutput, error) {
+	m, t, err := r.taggable(in.ResourceName, true)
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range in.TagKeys {
+		if reservedTag(key) {
+			return nil, invalidValue("Tag keys that start with aws: are reserved.")
+		}
+		if _, found := findTag(m.tags, key); !found {
+			return nil, faultf(http.StatusNotFound, "TagNotFound", "%s %s has no tag %q.", m.kind.noun, m.name, key)
+		}
+	}
+	r.retag(t, m, func(old []types.Tag) []types.Tag { return dropTags(old, in.TagKeys) })
+	return &ec.RemoveTagsFromResourceOutput{TagList: tagList(m)}, nil
+}
+
+// retag edits a resource's tags. A replication group passes the edit on to its
+// members, and is busy while it does.
+func (r *region) retag(t anyTable, m *meta, edit func([]types.Tag) []types.Tag) {
+	t.touch(m.name)
+	m.tags = edit(m.tags)
+	if m.kind != groupKind {
+		return
+	}
+	for _, n := range r.groups.get(m.name).allNodes() {
+		r.retag(&r.clusters, &r.clusters.get(n.id).meta, edit)
+	}
+	r.work(m, modifying, shortTime, nil)
+}

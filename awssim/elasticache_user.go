@@ -1,0 +1,248 @@
+package awssim
+
+import (
+	"cmp"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	ec "github.com/aws/aws-sdk-go-v2/service/elasticache"
+	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+)
+
+const defaultUser = "default"
+
+type user struct {
+	meta
+	userName, engine, access string
+	auth                     types.AuthenticationType
+	passwords                []string
+}
+
+func (u *user) clone() *user { return new(*u) }
+
+func (r *region) addDefaultUser() {
+	u := &user{meta: r.newMeta(userKind, defaultUser), userName: defaultUser, engine: redis, access: "on ~* +@all", auth: types.AuthenticationTypeNoPassword}
+	u.builtin = true
+	r.users.put(u)
+}
+
+func checkUserEngine(engine string) error {
+	if engine != redis && engine != valkey {
+		return invalidValue("Invalid engine %q: it must be redis or valkey.", engine)
+	}
+	return nil
+}
+
+// minimumVersion is the oldest engine version that can have u.
+func (u *user) minimumVersion() string {
+	return pick(u.engine == valkey, "7.2", pick(u.auth == types.AuthenticationTypeIam, "7.0", "6.0"))
+}
+
+// setAuthentication reads the two ways in which a call can say how u signs in.
+func (u *user) setAuthentication(mode *types.AuthenticationMode, noPassword *bool, passwords []string) error {
+	var to types.AuthenticationType
+	if mode != nil {
+		to = pick(mode.Type == types.InputAuthenticationTypeNoPassword, types.AuthenticationTypeNoPassword, types.AuthenticationType(mode.Type))
+		passwords = slices.Concat(passwords, mode.Passwords)
+	}
+	if aws.ToBool(noPassword) {
+		if to != "" && to != types.AuthenticationTypeNoPassword {
+			return invalidCombination("NoPasswordRequired contradicts the authentication mode.")
+		}
+		to = types.AuthenticationTypeNoPassword
+	}
+	if len(passwords) > 0 {
+		to = cmp.Or(to, types.AuthenticationTypePassword)
+	}
+	if to != "" {
+		u.auth, u.passwords = to, passwords
+	}
+	return nil
+}
+
+func (u *user) check() error {
+	switch {
+	case u.auth == "":
+		return invalidCombination("A user needs passwords, IAM authentication or no-password-required.")
+	case (u.auth == types.AuthenticationTypePassword) != (len(u.passwords) > 0):
+		return invalidCombination("Passwords must be given with authentication type password, and with no other.")
+	case len(u.passwords) > 2:
+		return invalidValue("A user can have at most two passwords.")
+	case slices.ContainsFunc(u.passwords, func(p string) bool { return len(p) < 16 || len(p) > 128 }):
+		return invalidValue("Passwords length must be between 16-128 characters.")
+	case u.engine == valkey && u.auth == types.AuthenticationTypeNoPassword:
+		return invalidCombination("No-password-required is not allowed for a user with engine Valkey.")
+	case u.auth == types.AuthenticationTypeIam && u.userName != u.name:
+		return invalidCombination("User Id and User name must be same for authentication type: iam")
+	}
+	return checkUserEngine(u.engine)
+}
+
+var (
+	commandTermPattern = regexp.MustCompile(`^[+-]@?[a-z_][a-z0-9_.|-]*$`)
+	keyTermPattern     = regexp.MustCompile(`^(%(R|W|RW))?~.+$`)
+	accessAliases      = map[string]string{"allkeys": "~*", "allchannels": "&*", "allcommands": "+@all", "nocommands": "-@all"}
+)
+
+// readExpansion is what follows +@read when it is read back.
+const readExpansion = "+@hash +@bitmap +@geo -setbit -bitfield -hset -hsetnx -hmset -hincrby -hincrbyfloat -hdel -bitop -geoadd -georadius -georadiusbymember"
+
+// rewriteAccess returns an access string as the server stores it: the switch,
+// keys, channels and then commands. That AWS rewrites is known, and so is one
+// expansion of +@read; the rest of the form is inferred. A second rewrite
+// changes nothing.
+func rewriteAccess(text string) (string, error) {
+	var keys, channels []string
+	state, commands := "off", []string{"-@all"}
+	for term := range strings.FieldsSeq(text) {
+		word := strings.ToLower(term)
+		word = cmp.Or(accessAliases[word], word)
+		switch {
+		case word == "on" || word == "off":
+			state = word
+		case word == "resetkeys":
+			keys = nil
+		case word == "resetchannels":
+			channels = []string{word}
+		case word == "~*":
+			keys = []string{word}
+		case word == "&*":
+			channels = []string{word}
+		case keyTermPattern.MatchString(term):
+			keys = append(without(keys, term), term)
+		case len(term) > 1 && term[0] == '&':
+			channels = append(without(channels, term), term)
+		case word == "+@all" || word == "-@all":
+			commands = []string{word}
+		case commandTermPattern.MatchString(word):
+			terms := []string{word}
+			if word == "+@read" && commands[0] == "-@all" {
+				terms = append(terms, strings.Fields(readExpansion)...)
+			}
+			commands = append(without(commands, terms...), terms...)
+		case word[0] == '(':
+			return "", notModelled("selectors in an access string")
+		default: // the term may be a password, so it is not quoted
+			return "", invalidValue("The access string has a term that is not valid; passwords cannot be set in it.")
+		}
+	}
+	return strings.Join(slices.Concat([]string{state}, keys, channels, commands), " "), nil
+}
+
+// groupsOf returns the user groups that hold a user, or are about to.
+func (r *region) groupsOf(id string) []*userGroup {
+	return slices.DeleteFunc(r.userGroups.all(), func(g *userGroup) bool { return !slices.Contains(g.users, id) && !slices.Contains(g.adding, id) })
+}
+
+func (r *region) renderUser(u *user) types.User {
+	out := types.User{
+		ARN: &u.arn, UserId: &u.name, UserName: &u.userName, Status: &u.status, Engine: &u.engine,
+		AccessString: &u.access, MinimumEngineVersion: new(u.minimumVersion()),
+		Authentication: &types.Authentication{Type: u.auth, PasswordCount: optional(*count32(len(u.passwords)))},
+		UserGroupIds:   []string{},
+	}
+	for g := range r.userGroups.after("") {
+		if _, found := slices.BinarySearch(g.users, u.name); found {
+			out.UserGroupIds = append(out.UserGroupIds, g.name)
+		}
+	}
+	return out
+}
+
+// userOutput is the answer to every write to a user; the three output types have the same fields.
+func (r *region) userOutput(u *user) *ec.CreateUserOutput {
+	v := r.renderUser(u)
+	return &ec.CreateUserOutput{
+		ARN: v.ARN, UserId: v.UserId, UserName: v.UserName, Status: v.Status, Engine: v.Engine, AccessString: v.AccessString,
+		MinimumEngineVersion: v.MinimumEngineVersion, Authentication: v.Authentication, UserGroupIds: v.UserGroupIds,
+	}
+}
+
+func (r *region) createUser(in *ec.CreateUserInput) (*ec.CreateUserOutput, error) {
+	m, err := r.users.reserve(r, in.UserId, in.Tags)
+	if err != nil {
+		return nil, err
+	}
+	u := &user{meta: m, userName: aws.ToString(in.UserName), engine: lower(in.Engine)}
+	u.access, err = rewriteAccess(aws.ToString(in.AccessString))
+	if err := cmp.Or(err, u.setAuthentication(in.AuthenticationMode, in.NoPasswordRequired, in.Passwords), u.check()); err != nil {
+		return nil, err
+	}
+	r.users.add(u)
+	return r.userOutput(u), nil
+}
+
+func (r *region) describeUsers(in *ec.DescribeUsersInput) (*ec.DescribeUsersOutput, error) {
+	if len(in.Filters) > 0 {
+		return nil, notModelled("the Filters parameter of DescribeUsers")
+	}
+	page, marker, err := r.users.list(in.UserId, records(in.Marker, in.MaxRecords), func(u *user) bool {
+		return in.Engine == nil || lower(in.Engine) == u.engine
+	})
+	return &ec.DescribeUsersOutput{Users: convert(page, r.renderUser), Marker: marker}, err
+}
+
+func (r *region) changeableUser(id *string) (*user, error) {
+	u, err := r.users.ready(id)
+	if err == nil && u.builtin {
+		err = invalidValue("The default user cannot be modified or deleted.")
+	}
+	return u, err
+}
+
+func (r *region) modifyUser(in *ec.ModifyUserInput) (*ec.CreateUserOutput, error) {
+	u, err := r.changeableUser(in.UserId)
+	if err != nil {
+		return nil, err
+	}
+	next := u.clone()
+	next.engine = cmp.Or(lower(in.Engine), u.engine)
+	next.access, err = rewriteAccess(valueOr(in.AccessString, u.access) + " " + aws.ToString(in.AppendAccessString))
+	if err := cmp.Or(err, next.setAuthentication(in.AuthenticationMode, in.NoPasswordRequired, in.Passwords), next.check()); err != nil {
+		return nil, err
+	}
+	rest, groups := *in, r.groupsOf(u.name)
+	rest.UserId = nil
+	switch {
+	case reflect.ValueOf(rest).IsZero():
+		return nil, noModifications()
+	case in.AccessString != nil && in.AppendAccessString != nil:
+		return nil, invalidCombination("AccessString and AppendAccessString cannot be used together.")
+	case u.engine == valkey && next.engine == redis: // inferred
+		return nil, invalidCombination("A user's engine cannot change from valkey to redis.")
+	case next.auth == types.AuthenticationTypeNoPassword && slices.ContainsFunc(groups, func(g *userGroup) bool { return g.engine == valkey }):
+		return nil, invalidCombination("No-password-required is not allowed for a user in a Valkey user group.")
+	}
+	r.users.touch(u.name)
+	*u = *next
+	r.work(&u.meta, modifying, shortTime, nil)
+	for _, g := range groups {
+		r.disturbUserGroup(g.name)
+	}
+	return r.userOutput(u), nil
+}
+
+func (r *region) deleteUser(in *ec.DeleteUserInput) (*ec.CreateUserOutput, error) {
+	u, err := r.changeableUser(in.UserId)
+	if err != nil {
+		return nil, err
+	}
+	groups := r.groupsOf(u.name)
+	if u.userName == defaultUser && len(groups) > 0 { // inferred
+		return nil, fault("DefaultUserAssociatedToUserGroup", "User %s is the default user of user group %s.", u.name, groups[0].name)
+	}
+	r.users.touch(u.name)
+	r.work(&u.meta, deleting, shortTime, func() {
+		for _, g := range r.groupsOf(u.name) {
+			g.users, g.adding = without(g.users, u.name), without(g.adding, u.name)
+		}
+		r.users.remove(u.name)
+	})
+	for _, g := range groups {
+		r.disturbUserGroup(g.name)
+	}
+	return r.userOutput(u), nil
+}

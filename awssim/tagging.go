@@ -1,0 +1,155 @@
+package awssim
+
+import (
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+)
+
+// taggingService is the Resource Groups Tagging API, for ElastiCache's regional resources.
+type taggingService struct{ cache *cacheService }
+
+const taggingContentType = "application/x-amz-json-1.1"
+
+type getResourcesInput struct {
+	PaginationToken     string   `json:"PaginationToken"`
+	ResourcesPerPage    *int     `json:"ResourcesPerPage"`
+	ResourceARNList     []string `json:"ResourceARNList"`
+	ResourceTypeFilters []string `json:"ResourceTypeFilters"`
+	TagFilters          []struct {
+		Key    string   `json:"Key"`
+		Values []string `json:"Values"`
+	} `json:"TagFilters"`
+}
+
+type getResourcesOutput struct {
+	PaginationToken string       `json:"PaginationToken"`
+	Resources       []tagMapping `json:"ResourceTagMappingList"`
+}
+
+type tagMapping struct {
+	ARN  string    `json:"ResourceARN"`
+	Tags []jsonTag `json:"Tags"`
+}
+
+type jsonTag struct {
+	Key   string `json:"Key"`
+	Value string `json:"Value"`
+}
+
+func (taggingService) resources() []string { return nil }
+
+func (taggingService) identify(r *request) {
+	_, r.Operation, _ = strings.Cut(r.http.Header.Get("X-Amz-Target"), ".")
+	r.Action, r.Write = "tag:"+r.Operation, strings.HasSuffix(strings.ToLower(r.Operation), "tagresources")
+}
+
+func (taggingService) refuse(r *request, why refusal) *Fault {
+	switch why {
+	case refusedCredentials: // inferred
+		return &Fault{Code: "UnrecognizedClientException", Message: "The security token included in the request is invalid."}
+	case refusedExpired:
+		return &Fault{Code: "ExpiredTokenException", Message: "The security token included in the request is expired"}
+	case refusedThrottled:
+		return &Fault{Code: "ThrottledException", Message: "Rate exceeded"}
+	default:
+		return &Fault{Code: "AccessDeniedException", Message: r.deniedMessage()}
+	}
+}
+
+func (taggingService) fail(_ *request, f *Fault) *reply {
+	body, _ := json.Marshal(map[string]string{"__type": f.Code, "Message": f.Message}) // strings always encode
+	return newReply(f.httpStatus(), taggingContentType, body)
+}
+
+func (v taggingService) serve(r *request) (*reply, error) {
+	if r.Operation != "GetResources" {
+		return nil, fault("UnknownOperationException", "awssim does not model the operation %q of tagging.", r.Operation)
+	}
+	var in getResourcesInput
+	decoder := json.NewDecoder(strings.NewReader(string(r.body)))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&in); err != nil {
+		return nil, fault("InvalidParameterException", "The request is not valid, or has a parameter that awssim does not model: %v", err)
+	}
+	if err := in.check(); err != nil {
+		return nil, err
+	}
+	out, err := v.cache.region(scope{r.Account, r.Region}).getResources(&in)
+	if err != nil {
+		return nil, err
+	}
+	body, err := json.Marshal(out)
+	if err != nil {
+		return nil, faultf(http.StatusInternalServerError, "InternalServiceException", "%v", err)
+	}
+	return newReply(http.StatusOK, taggingContentType, body), nil
+}
+
+func (in *getResourcesInput) check() error {
+	switch size := valueOr(in.ResourcesPerPage, 100); {
+	case size < 1 || size > 100:
+		return fault("InvalidParameterException", "ResourcesPerPage must be between 1 and 100.")
+	case len(in.TagFilters) > 50 || len(in.ResourceTypeFilters) > 100 || len(in.ResourceARNList) > 100:
+		return fault("InvalidParameterException", "A request takes at most 50 tag filters, 100 resource types and 100 ARNs.")
+	case len(in.ResourceARNList) > 0 && (len(in.TagFilters)+len(in.ResourceTypeFilters) > 0 || in.ResourcesPerPage != nil):
+		return fault("InvalidParameterException", "ResourceARNList cannot be used with filters or a page size.")
+	}
+	for _, f := range in.ResourceTypeFilters {
+		if name, _, _ := strings.Cut(f, ":"); name != "elasticache" {
+			return fault("InvalidParameterException", "awssim does not model the resource type %q here.", f)
+		}
+	}
+	return nil
+}
+
+func (in *getResourcesInput) wantsKind(k *kind) bool {
+	filters := in.ResourceTypeFilters
+	return len(filters) == 0 || slices.Contains(filters, "elasticache") || slices.Contains(filters, "elasticache:"+k.arnType)
+}
+
+// wants applies the filters. A resource that has never had a tag is not listed.
+func (in *getResourcesInput) wants(m *meta) bool {
+	for _, f := range in.TagFilters {
+		i, found := findTag(m.tags, f.Key)
+		if !found || len(f.Values) > 0 && !slices.Contains(f.Values, aws.ToString(m.tags[i].Value)) {
+			return false
+		}
+	}
+	return m.tags != nil && (len(in.ResourceARNList) == 0 || slices.Contains(in.ResourceARNList, m.arn))
+}
+
+// getResources lists by kind and then by name. Its token holds the last of each.
+func (r *region) getResources(in *getResourcesInput) (*getResourcesOutput, error) {
+	position, ok := decodeMarker(in.PaginationToken)
+	if !ok {
+		return nil, fault("InvalidParameterException", "The pagination token is not valid.")
+	}
+	lastType, lastName, _ := strings.Cut(position, ":")
+	size := r.sim.pageSize(valueOr(in.ResourcesPerPage, 100))
+	out := &getResourcesOutput{Resources: []tagMapping{}}
+	for _, t := range r.tables {
+		k := t.describes()
+		if k.arnType < lastType || !in.wantsKind(k) {
+			continue
+		}
+		for m := range t.seenAfter(pick(k.arnType == lastType, lastName, "")) {
+			if !in.wants(m) {
+				continue
+			}
+			if len(out.Resources) == size {
+				out.PaginationToken = *encodeMarker(position)
+				return out, nil
+			}
+			position = k.arnType + ":" + m.name
+			out.Resources = append(out.Resources, tagMapping{m.arn, convert(m.tags, func(t types.Tag) jsonTag {
+				return jsonTag{*t.Key, aws.ToString(t.Value)}
+			})})
+		}
+	}
+	return out, nil
+}
