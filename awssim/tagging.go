@@ -1,19 +1,38 @@
 package awssim
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+
 	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+	"github.com/regionwise/regionwise/awssim/internal/cbor"
 )
 
-// taggingService is the Resource Groups Tagging API, for ElastiCache's regional resources.
+// taggingService is the Resource Groups Tagging API, for ElastiCache's regional
+// resources. It speaks JSON 1.1, and the RPC v2 CBOR that newer SDKs prefer.
 type taggingService struct{ cache *cacheService }
 
-const taggingContentType = "application/x-amz-json-1.1"
+const cborProtocol = "rpc-v2-cbor"
+
+func (r *request) speaksCBOR() bool { return r.http.Header.Get("Smithy-Protocol") == cborProtocol }
+
+// taggingReply encodes v in the protocol that r came in.
+func taggingReply[T getResourcesOutput | map[string]string](r *request, status int, v T) *reply {
+	body, _ := json.Marshal(v) // both types hold only strings, which always encode
+	if !r.speaksCBOR() {
+		return newReply(status, "application/x-amz-json-1.1", body)
+	}
+	body, _ = cbor.FromJSON(body)
+	rep := newReply(status, "application/cbor", body)
+	rep.header.Set("Smithy-Protocol", cborProtocol)
+	return rep
+}
 
 type getResourcesInput struct {
 	PaginationToken     string   `json:"PaginationToken"`
@@ -45,6 +64,9 @@ func (taggingService) resources() []string { return nil }
 
 func (taggingService) identify(r *request) {
 	_, r.Operation, _ = strings.Cut(r.http.Header.Get("X-Amz-Target"), ".")
+	if r.speaksCBOR() {
+		r.Operation = path.Base(r.http.URL.Path)
+	}
 	r.Action, r.Write = "tag:"+r.Operation, strings.HasSuffix(strings.ToLower(r.Operation), "tagresources")
 }
 
@@ -61,9 +83,8 @@ func (taggingService) refuse(r *request, why refusal) *Fault {
 	}
 }
 
-func (taggingService) fail(_ *request, f *Fault) *reply {
-	body, _ := json.Marshal(map[string]string{"__type": f.Code, "Message": f.Message}) // strings always encode
-	return newReply(f.httpStatus(), taggingContentType, body)
+func (taggingService) fail(r *request, f *Fault) *reply {
+	return taggingReply(r, f.httpStatus(), map[string]string{"__type": f.Code, "Message": f.Message})
 }
 
 func (v taggingService) serve(r *request) (*reply, error) {
@@ -71,9 +92,7 @@ func (v taggingService) serve(r *request) (*reply, error) {
 		return nil, fault("UnknownOperationException", "awssim does not model the operation %q of tagging.", r.Operation)
 	}
 	var in getResourcesInput
-	decoder := json.NewDecoder(strings.NewReader(string(r.body)))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&in); err != nil {
+	if err := in.decode(r); err != nil {
 		return nil, fault("InvalidParameterException", "The request is not valid, or has a parameter that awssim does not model: %v", err)
 	}
 	if err := in.check(); err != nil {
@@ -83,11 +102,19 @@ func (v taggingService) serve(r *request) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	body, err := json.Marshal(out)
-	if err != nil {
-		return nil, faultf(http.StatusInternalServerError, "InternalServiceException", "%v", err)
+	return taggingReply(r, http.StatusOK, *out), nil
+}
+
+func (in *getResourcesInput) decode(r *request) (err error) {
+	body := r.body
+	if r.speaksCBOR() {
+		if body, err = cbor.ToJSON(body); err != nil {
+			return err
+		}
 	}
-	return newReply(http.StatusOK, taggingContentType, body), nil
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(in)
 }
 
 func (in *getResourcesInput) check() error {
