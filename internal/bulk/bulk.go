@@ -19,11 +19,47 @@ const manyNames = 8
 type Source[A, T any] struct {
 	// One returns nil if the item does not exist.
 	One func(ctx context.Context, api A, name string) (*T, error)
-	// Page returns one page of the listing, and the next page's marker or "".
-	Page func(ctx context.Context, api A, marker string) ([]T, string, error)
-	Name func(*T) string
+	// Pages starts a listing.
+	Pages func(api A) Pager[T]
+	Name  func(*T) string
 	// Trim, if set, drops what nobody reads from an item that a listing keeps.
 	Trim func(*T)
+}
+
+// Pager is one of the SDK's paginators, reduced to its items.
+type Pager[T any] struct {
+	more func() bool
+	next func(context.Context) ([]T, error)
+}
+
+// Paginator is what the SDK's paginators have in common.
+type Paginator[Out, Opt any] interface {
+	HasMorePages() bool
+	NextPage(context.Context, ...func(*Opt)) (Out, error)
+}
+
+// Paged returns a Pager of the items that it takes from each page.
+func Paged[Out, Opt, T any](p Paginator[Out, Opt], items func(Out) []T) Pager[T] {
+	return Pager[T]{p.HasMorePages, func(ctx context.Context) ([]T, error) {
+		out, err := p.NextPage(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return items(out), nil
+	}}
+}
+
+// All returns the items of every page.
+func (p Pager[T]) All(ctx context.Context) ([]T, error) {
+	var all []T
+	for p.more() {
+		items, err := p.next(ctx)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, items...)
+	}
+	return all, nil
 }
 
 type key struct {
@@ -42,8 +78,9 @@ type listing[T any] struct {
 // than the point reads that then follow.
 func (s *Source[A, T]) list(ctx context.Context, api A, budget int) (*listing[T], error) {
 	l := &listing[T]{items: map[string]*T{}}
-	for marker := ""; l.pages < budget && !l.whole; l.pages++ {
-		items, next, err := s.Page(ctx, api, marker)
+	pager, named := s.Pages(api), true
+	for ; l.pages < budget && pager.more(); l.pages++ {
+		items, err := pager.next(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -51,10 +88,11 @@ func (s *Source[A, T]) list(ctx context.Context, api A, budget int) (*listing[T]
 			if s.Trim != nil {
 				s.Trim(&item)
 			}
-			l.items[s.Name(&item)] = &item
+			name := s.Name(&item)
+			l.items[name], named = &item, named && name != ""
 		}
-		marker, l.whole = next, next == ""
 	}
+	l.whole = named && !pager.more()
 	return l, nil
 }
 

@@ -6,13 +6,14 @@ import (
 
 	"github.com/regionwise/regionwise/internal/flight"
 	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/regional"
 )
 
 // Survey is one reading of many resources at about the same time. Its listings
 // are never refreshed, so it serves plans and never writes.
 type Survey struct {
-	// Lagging allows sources that may be out of date, such as a tag index.
-	Lagging bool
+	// Tags, if set, gives the tags of all resources of a type by ARN. It may lag.
+	Tags func(ctx context.Context, s regional.Scope, resourceType string) (map[string]map[string]string, error)
 	// Keep makes it hold the States of the resources that need no change.
 	Keep bool
 
@@ -65,11 +66,15 @@ func Once[T any](ctx context.Context, c *Cache, key any, compute func() (T, erro
 	return value, err
 }
 
-// Lagging returns the cache of the context's survey, if it may use sources that
-// lag and reads enough resources for them to pay. Otherwise it returns nil.
-func Lagging(ctx context.Context) *Cache {
-	if m, ok := ctx.Value(modeKey{}).(surveyed); ok && m.survey.Lagging && m.count >= manyNames {
-		return &m.survey.listings
+// IndexedTags returns a resource's tags from the survey's index. It returns nil
+// if there is no index, too few resources for it to pay, or no entry yet.
+func IndexedTags(ctx context.Context, scope regional.Scope, resourceType, arn string) (map[string]string, error) {
+	m, ok := ctx.Value(modeKey{}).(surveyed)
+	if !ok || m.survey.Tags == nil || m.count < manyNames {
+		return nil, nil
 	}
-	return nil
+	index, err := Once(ctx, &m.survey.listings, key{resourceType, scope}, func() (map[string]map[string]string, error) {
+		return m.survey.Tags(ctx, scope, resourceType)
+	})
+	return index[arn], err
 }

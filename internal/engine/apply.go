@@ -232,6 +232,9 @@ func (r *run[S, T, A]) send(ctx context.Context, s Step[A]) (f Fault, doubt bool
 	if nested { // the nested apply has done all that can be done
 		return FaultFinal, false, err
 	}
+	if retried.Throttled(err) && !repeated.Load() {
+		return FaultBusy, false, err
+	}
 	return r.kind.Service.classify(err), repeated.Load() || retried.Transient(err), err
 }
 

@@ -7,7 +7,6 @@ import (
 	"iter"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/regionwise/regionwise/internal/bulk"
 	"github.com/regionwise/regionwise/internal/retried"
@@ -90,7 +89,9 @@ func (c *Client[S, T, A]) Read(ctx context.Context, s regional.Scope, name strin
 func (c *Client[S, T, A]) List(ctx context.Context, s regional.Scope) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var none T
-		fail := func(err error) { yield(none, fmt.Errorf("listing %s in %s: %w", c.kind.Name(s, "").Ref().Kind, s, err)) }
+		fail := func(err error) {
+			yield(none, fmt.Errorf("listing %s in %s: %w", c.kind.Name(s, "").Ref().Kind, s, err))
+		}
 		api, err := c.API(ctx, s)
 		if err != nil {
 			fail(err)
@@ -202,73 +203,6 @@ func erase[T State](state T) plan.State {
 		return nil
 	}
 	return state
-}
-
-// Checks collects what a kind finds when it asks AWS about a plan.
-type Checks struct {
-	Plan   *plan.Plan
-	Issues validate.List
-
-	applying bool
-	facts    *bulk.Cache
-}
-
-// Skipped reports whether a check failed, and so has nothing to say. One that
-// permissions forbid is a warning; any other error is kept in *failure.
-func (c *Checks) Skipped(what string, err error, failure *error) bool {
-	if retried.Denied(err) {
-		c.Plan.Warnings = append(c.Plan.Warnings, "could not check "+what+": permission was denied")
-	} else if err != nil && *failure == nil {
-		*failure = fmt.Errorf("checking %s: %w", what, err)
-	}
-	return err != nil
-}
-
-// Missing reports something that the spec needs and that does not exist. A plan
-// only warns, since a stack may be about to create it.
-func (c *Checks) Missing(at validate.Path, name string) {
-	if c.applying {
-		c.Issues.Add(at, validate.Invalid, "%q does not exist", name)
-	} else {
-		c.Plan.Warnings = append(c.Plan.Warnings, Awaited(name))
-	}
-}
-
-// Awaited is the warning that Missing gives. A stack that holds the resource
-// drops it.
-func Awaited(name string) string { return fmt.Sprintf("%q does not exist yet", name) }
-
-// Fact returns something that AWS seldom changes, such as its engine versions,
-// asking for it at most once an hour. key is comparable.
-func Fact[T any](ctx context.Context, c *Checks, key any, ask func() (T, error)) (T, error) {
-	type dated struct {
-		value T
-		at    time.Time
-	}
-	for {
-		d, err := bulk.Once(ctx, c.facts, key, func() (dated, error) {
-			v, err := ask()
-			return dated{v, time.Now()}, err
-		})
-		if err != nil || time.Since(d.at) < time.Hour {
-			return d.value, err
-		}
-		c.facts.Forget(key)
-	}
-}
-
-func (c *Client[S, T, A]) check(ctx context.Context, api A, g goal[S], have T, p *plan.Plan, applying bool) error {
-	if c.kind.Check == nil || g.absent || p.Empty() {
-		return nil
-	}
-	checks := &Checks{Plan: p, applying: applying, facts: &c.facts}
-	if err := c.kind.Check(ctx, api, checks, g.spec, have); err != nil {
-		return err
-	}
-	if len(checks.Issues) > 0 {
-		return fmt.Errorf("%w: %w", plan.ErrRefused, checks.Issues.Err())
-	}
-	return nil
 }
 
 // Apply brings the resource to want.

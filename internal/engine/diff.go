@@ -214,7 +214,9 @@ func (k *Kind[S, T, A]) update(d *Diff[A], want S, have T) plan.Action {
 		late = len(u.Steps)
 	}
 	d.Add(u.Steps[:late]...)
-	d.diffTags(k.Tags(want))
+	if k.TagsOnce == nil || !k.TagsOnce(want) {
+		d.diffTags(k.Tags(want))
+	}
 	d.Add(u.Steps[late:]...)
 	d.Scheduled, d.Warnings, d.Issues = u.Scheduled, append(d.Warnings, u.Warnings...), append(d.Issues, u.Issues...)
 	if len(d.Steps) == 0 {
@@ -244,4 +246,12 @@ func Union[T comparable](a, b []T) []T {
 		}
 	}
 	return a
+}
+
+// Unread returns the step that stands for what a busy resource does not show.
+// Apply diffs only settled resources, so it is never run.
+func Unread[A any](changes []plan.Change) Step[A] {
+	return Step[A]{ID: "unread", Changes: changes, Run: func(context.Context, Env[A]) error {
+		return fmt.Errorf("%w: AWS does not show the live values", plan.ErrRefused)
+	}}
 }

@@ -34,6 +34,8 @@ type Kind[S Spec, T State, A any] struct {
 	Meta func(T) Meta
 	// Tags gives the spec's tags; nil leaves them unmanaged.
 	Tags func(S) map[string]string
+	// TagsOnce, which is optional, says that they are sent at create only.
+	TagsOnce func(S) bool
 	// Needs is optional.
 	Needs func(S) []plan.Ref
 
@@ -53,10 +55,10 @@ type Kind[S Spec, T State, A any] struct {
 	Read func(ctx context.Context, api A, want S) (T, error)
 	List func(ctx context.Context, api A, scope regional.Scope) iter.Seq2[T, error]
 	// Check asks AWS whether the plan can work. It is optional.
-	Check func(ctx context.Context, api A, c *Checks, want S, have T) error
+	Check func(ctx context.Context, api A, c *Checks, want S, have T)
 
 	Service Service[A]
-	// Reads is the IAM actions of Read, Check and Service.Events.
+	// Reads is the IAM actions of Read and Service.Events.
 	Reads []string
 	// Resources gives the ARN patterns that the kind's writes touch.
 	Resources func(S) []string

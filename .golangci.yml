@@ -1,0 +1,133 @@
+version: "2"
+
+run:
+  build-tags: [interop, acceptance]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/regionwise/regionwise]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - containedctx
+    - copyloopvar
+    - depguard
+    - errorlint
+    - forbidigo
+    - gocritic
+    - gosec
+    - misspell
+    - nolintlint
+    - revive
+    - testifylint
+    - unconvert
+    - usestdlibvars
+    - wastedassign
+  settings:
+    forbidigo:
+      forbid:
+        - pattern: ^(fmt\.Print.*|print|println|panic|log\..*|os\.(Exit|Getenv|LookupEnv|Environ|Stdout|Stderr))$
+          msg: the library never prints, exits, panics or reads the environment
+    revive:
+      rules:
+        - name: exported
+        - name: package-comments
+        - name: context-as-argument
+        - name: error-return
+        - name: error-strings
+        - name: indent-error-flow
+        - name: receiver-naming
+        - name: var-naming
+    # Imports run one way: validate, waiter <- regional <- plan <- engine <- kinds <- statestore.
+    depguard:
+      rules:
+        leaves:
+          list-mode: strict
+          files: ["**/validate/*.go", "**/waiter/*.go", "!$test"]
+          allow: [$gostd]
+        regional:
+          list-mode: strict
+          files: ["**/regional/*.go", "!$test"]
+          allow:
+            - $gostd
+            - github.com/aws/aws-sdk-go-v2/aws
+            - github.com/aws/aws-sdk-go-v2/credentials
+            - github.com/aws/aws-sdk-go-v2/service/sts
+            - github.com/aws/smithy-go
+            - github.com/regionwise/regionwise/internal/flight
+            - github.com/regionwise/regionwise/internal/retried
+            - github.com/regionwise/regionwise/validate
+        plan:
+          list-mode: strict
+          files: ["**/plan/*.go", "!$test"]
+          allow:
+            - $gostd
+            - github.com/regionwise/regionwise/internal/text
+            - github.com/regionwise/regionwise/regional
+            - github.com/regionwise/regionwise/validate
+            - github.com/regionwise/regionwise/waiter
+            - golang.org/x/text
+        kindless:
+          files: ["**/internal/engine/*.go", "**/internal/bulk/*.go", "**/stack/*.go", "!$test"]
+          deny:
+            - pkg: github.com/aws/aws-sdk-go-v2/service
+            - pkg: github.com/regionwise/regionwise/elasticache
+            - pkg: github.com/regionwise/regionwise/internal/ecapi
+            - pkg: github.com/regionwise/regionwise/statestore
+        elasticache:
+          files: ["**/elasticache/*.go", "**/elasticache/**/*.go", "**/internal/ecapi/*.go", "!$test"]
+          deny:
+            - pkg: github.com/aws/aws-sdk-go-v2/service/dynamodb
+            - pkg: github.com/aws/aws-sdk-go-v2/service/s3
+            - pkg: github.com/regionwise/regionwise/elasticache/
+              desc: a sub-kind may import elasticache, never the reverse or a sibling
+            - pkg: github.com/regionwise/regionwise/stack
+            - pkg: github.com/regionwise/regionwise/statestore
+        statestore-kinds:
+          files: ["**/statestore/*/*.go", "!$test"]
+          deny:
+            - pkg: github.com/regionwise/regionwise/elasticache
+            - pkg: github.com/regionwise/regionwise/stack
+            - pkg: github.com/regionwise/regionwise/statestore
+              desc: a kind imports neither statestore nor a sibling
+        product:
+          files:
+            - "!$test"
+            - "!**/awssim/**"
+            - "!**/examples/**"
+            - "!**/internal/bench/**"
+            - "!**/internal/conformance/**"
+            - "!**/internal/interop/**"
+          deny:
+            - pkg: github.com/regionwise/regionwise/awssim
+            - pkg: github.com/regionwise/regionwise/internal/conformance
+            - pkg: github.com/stretchr/testify
+            - pkg: go.yaml.in/yaml
+            - pkg: testing
+        simulator:
+          list-mode: lax
+          files: ["**/awssim/*.go", "**/awssim/**/*.go"]
+          allow: [github.com/regionwise/regionwise/awssim]
+          deny:
+            - pkg: github.com/regionwise/regionwise
+              desc: the simulator must not share the library's bugs
+        examples:
+          files: ["**/examples/**/*.go"]
+          deny:
+            - pkg: github.com/regionwise/regionwise/internal
+              desc: examples use the public API alone
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - path: (_test\.go|^examples/|/cmd/|^internal/(bench|conformance|interop)/)
+        linters: [forbidigo]
+      - path: (_test\.go|^internal/(bench|conformance|interop)/)
+        linters: [gosec]

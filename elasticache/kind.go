@@ -1,0 +1,43 @@
+// Package elasticache manages ElastiCache replication groups, for Redis and
+// Valkey, with cluster mode on or off. Its sub-packages manage what stands
+// around a group, and all have the same names: Spec, State, Diff and Client.
+//
+// State the end, not the way. [Diff] orders the steps so that AWS accepts each,
+// through TLS "preferred" and cluster mode "compatible" where it must, and says
+// what each step risks. A change that AWS cannot make is an error, and a group
+// is replaced only for a create-only field, with consent.
+package elasticache
+
+import (
+	"context"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+
+	"github.com/regionwise/regionwise/internal/ecapi"
+	"github.com/regionwise/regionwise/internal/engine"
+	"github.com/regionwise/regionwise/regional"
+)
+
+var kind = &engine.Kind[Spec, *State, API]{
+	Name: func(s regional.Scope, name string) Spec { return Spec{Scope: s, Name: name} },
+	Meta: (*State).meta, Needs: Spec.needs,
+	Tags:     func(s Spec) map[string]string { return s.Tags },
+	TagsOnce: func(s Spec) bool { return slices.Contains(s.CreateOnly, "tags") },
+	Create:   create, Update: update, Delete: remove, Replaceable: replaceable, Check: check,
+	Read: func(ctx context.Context, api API, want Spec) (*State, error) {
+		return reader.Read(ctx, api, want.Ref())
+	},
+	List:    reader.List,
+	Service: ecapi.Service[API](types.SourceTypeReplicationGroup),
+	Reads:   ecapi.Calls("DescribeReplicationGroups", "DescribeCacheClusters", "ListTagsForResource", "DescribeEvents"),
+	Resources: func(s Spec) []string {
+		name := s.Ref().Name
+		arns := ecapi.ARNs(s.Scope, "replicationgroup:"+name, "cluster:"+name+"-*", "snapshot:"+name+"-*")
+		if r := s.canonical().Restore; r != nil && r.Cluster != "" {
+			arns = append(arns, ecapi.ARN(s.Scope, "cluster:"+r.Cluster))
+		}
+		return append(arns, ecapi.Attachments(s.Scope, s.needs())...)
+	},
+	Snapshots: ecapi.NodeSnapshots[API](),
+}

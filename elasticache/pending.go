@@ -1,0 +1,160 @@
+package elasticache
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+
+	"github.com/regionwise/regionwise/internal/ecapi"
+	"github.com/regionwise/regionwise/internal/engine"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/validate"
+)
+
+// deferrable is the fields that AWS both lets wait and shows as pending, with
+// the ids of their steps.
+var deferrable = []struct {
+	path validate.Path
+	id   string
+}{{"engineVersion", "engine"}, {"nodeType", "node-type"}, {"automaticFailover", "failover"}}
+
+// pending returns what is pending as a Spec. AWS shows no pending engine, but
+// Redis ends at 7.1 and Valkey begins at 7.2.
+func (s *State) pending() Spec {
+	p := s.Pending
+	spec := Spec{EngineVersion: p.EngineVersion, NodeType: p.NodeType, AutomaticFailover: p.AutomaticFailover, ClusterMode: p.ClusterMode, UserGroups: p.UserGroups}
+	if p.EngineVersion != "" {
+		spec.Engine = map[bool]Engine{true: Redis, false: Valkey}[ecapi.Older(p.EngineVersion, "7.2")]
+	}
+	return spec.canonical()
+}
+
+// schedule adds the steps from live to want, minding the maintenance window:
+// what Defer leaves to it comes last, and if any step would release what is
+// pending, a first step does so in the open.
+func schedule(d *engine.Diff[API], want, live Spec, have *State) {
+	pending := have.pending()
+	if want.EngineVersion != "" && want.EngineVersion != live.EngineVersion && ecapi.SameVersion(want.EngineVersion, pending.EngineVersion) {
+		want.EngineVersion = pending.EngineVersion
+	}
+	waiting := fields.Changes(&pending, &live)
+	if have.Status == modifying && !d.Options.Defer { // it is under way, not waiting
+		waiting = nil
+	}
+	now, late := walkNow(d, want, live, have)
+	if (now.releases || len(now.d.Issues) > 0 && len(waiting) > 0 && !d.Options.Defer) && (len(waiting) > 0 || have.Pending.Primary != "") {
+		released := release(d, want, live, have)
+		now, late = walkNow(d, want, released, have)
+		pending, waiting = Spec{}, nil
+		for i := range now.d.Issues {
+			now.d.Issues[i].Detail += " (after what is pending, which any immediate change releases)"
+		}
+	}
+	d.Add(now.d.Steps...)
+	d.Issues, d.Warnings = append(d.Issues, now.d.Issues...), append(d.Warnings, now.d.Warnings...)
+	if d.Options.Defer && slices.ContainsFunc(d.Steps, func(s step) bool { return len(s.Risks) > 0 }) {
+		d.Warn("the steps that are not marked for the maintenance window run at once: AWS does not let them wait, or others depend on them")
+	}
+	for _, s := range late {
+		if c := s.Changes[0]; slices.ContainsFunc(waiting, func(w plan.Change) bool { return w.Path == c.Path && w.To == c.To }) {
+			d.Scheduled = append(d.Scheduled, plan.Step{ID: s.ID, Changes: s.Changes, Risks: s.Risks, Deferred: true})
+		} else {
+			d.Add(s)
+		}
+	}
+	for _, c := range waiting {
+		if !slices.ContainsFunc(late, func(s step) bool { return engine.Changes(s.Changes).Has(c.Path) }) {
+			d.Warn("%s: a change to %q is pending for the maintenance window, and is not from this spec", c.Path, c.To)
+		}
+	}
+	if have.NeedsReboot {
+		d.Warn("a changed parameter waits for a reboot of the nodes")
+	}
+}
+
+// walkNow is walk without the changes that Defer leaves to the window. It
+// returns those as steps of their own. A change waits only if the other steps
+// can do without it.
+func walkNow(d *engine.Diff[API], want, cur Spec, have *State) (now *stager, late []step) {
+	now = walk(d, want, cur, have)
+	if !d.Options.Defer || len(now.d.Issues) > 0 {
+		return now, nil
+	}
+	for _, f := range deferrable {
+		i := slices.IndexFunc(now.d.Steps, func(s step) bool { return s.ID == f.id })
+		if i < 0 || len(now.d.Steps[i].Changes) != 1 || now.d.Steps[i].Changes[0].Path != f.path || cur.ClusterMode == ClusterCompatible {
+			continue
+		}
+		held, whole := want, now
+		fields.Take(&held, &cur, f.path)
+		if f.path == "engineVersion" && isDefault(held.ParameterGroup) {
+			held.ParameterGroup = "" // a default group follows the version
+		}
+		rest := walk(d, held, cur, have)
+		shrinks := slices.ContainsFunc(rest.d.Steps, func(s step) bool { return s.ID == "remove-shards" })
+		if len(rest.d.Issues) > 0 || f.path == "nodeType" && shrinks || rest.cur.ClusterMode == ClusterCompatible {
+			continue
+		}
+		in := map[validate.Path]modify{
+			"engineVersion":     {Engine: ecapi.Str(cur.Engine), EngineVersion: ecapi.Str(whole.want.EngineVersion)},
+			"nodeType":          {CacheNodeType: ecapi.Str(whole.want.NodeType)},
+			"automaticFailover": {AutomaticFailoverEnabled: whole.want.AutomaticFailover},
+		}[f.path]
+		in.ApplyImmediately = new(false)
+		s := rest.modification(f.id, whole.d.Steps[i].Changes, in, whole.d.Steps[i].Risks...)
+		s.Deferred = true
+		want, now, late = held, rest, append(late, s)
+	}
+	return now, late
+}
+
+// release adds the step that sets off everything pending, and returns the group
+// as that leaves it. Sending one pending value again, immediately, does it.
+func release(d *engine.Diff[API], want, live Spec, have *State) Spec {
+	to := have.pending()
+	// A later request replaces a pending value, which saves a detour.
+	if to.NodeType != "" && want.NodeType != live.NodeType {
+		to.NodeType = cmp.Or(want.NodeType, to.NodeType)
+	}
+	if to.Engine == live.Engine && cmp.Or(want.Engine, live.Engine) == live.Engine && isDefault(live.ParameterGroup) &&
+		ecapi.Older(live.EngineVersion, want.EngineVersion) && ecapi.Older(want.EngineVersion, to.EngineVersion) {
+		to.EngineVersion = want.EngineVersion
+	}
+	changes := fields.Changes(&to, &live)
+	in, risks := modify{ApplyImmediately: new(true)}, []plan.Risk(nil)
+	switch {
+	case changes.Has("engineVersion") || changes.Has("nodeType"):
+		in.Engine, in.EngineVersion, in.CacheNodeType = ecapi.Str(to.Engine), ecapi.Str(to.EngineVersion), ecapi.Str(to.NodeType)
+	case changes.Has("automaticFailover"):
+		in.AutomaticFailoverEnabled = to.AutomaticFailover
+	case changes.Has("clusterMode"):
+		in.ClusterMode = types.ClusterMode(to.ClusterMode)
+	case changes.Has("userGroups"):
+		in.UserGroupIdsToAdd, in.UserGroupIdsToRemove = engine.Without(to.UserGroups, live.UserGroups), engine.Without(live.UserGroups, to.UserGroups)
+	default:
+		in.PrimaryClusterId = new(have.Pending.Primary)
+	}
+	if have.Pending.Primary != "" {
+		changes = append(changes, plan.Change{Path: "primary", To: have.Pending.Primary})
+	}
+	for _, c := range changes {
+		switch {
+		case c.Path == "engineVersion":
+			risks = engine.Union(risks, []plan.Risk{plan.Interruption, plan.Irreversible})
+		case c.Path == "nodeType" || c.Path == "primary":
+			risks = engine.Union(risks, []plan.Risk{plan.Interruption})
+		case c.Path == "clusterMode" && to.ClusterMode == ClusterEnabled:
+			risks = engine.Union(risks, []plan.Risk{plan.BreaksClients, plan.Irreversible})
+		case c.Path == "userGroups" || c.Path == "clusterMode" && to.ClusterMode == ClusterDisabled:
+			risks = engine.Union(risks, []plan.Risk{plan.BreaksClients})
+		}
+	}
+	d.Add((&stager{want: want}).modification("apply-pending", changes, in, risks...))
+	to.Scope, to.Name = live.Scope, live.Name
+	after := fields.Overlay(live, to)
+	if isDefault(after.ParameterGroup) {
+		after.ParameterGroup = after.defaultParameters()
+	}
+	return after
+}

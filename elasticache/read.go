@@ -1,0 +1,181 @@
+package elasticache
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+
+	"github.com/regionwise/regionwise/internal/bulk"
+	"github.com/regionwise/regionwise/internal/ecapi"
+	"github.com/regionwise/regionwise/internal/engine"
+	"github.com/regionwise/regionwise/regional"
+)
+
+const (
+	available = "available"
+	modifying = "modifying"
+)
+
+var (
+	members = ecapi.Clusters[API](false)
+	reader  = ecapi.Reader[API, types.ReplicationGroup, State]{Source: ecapi.Groups[API](), State: readState}
+)
+
+// readState completes a group's description from a member and its tags.
+func readState(ctx context.Context, api API, scope regional.Scope, name string, g *types.ReplicationGroup) (*State, error) {
+	s := fromGroup(scope, name, g)
+	applying := bulk.Applying(ctx)
+	if ids := memberIDs(g); len(ids) > 0 && (!applying || s.Status == available) {
+		if !applying {
+			ids = ids[:1] // they are alike; only an apply must know that all are at rest
+		}
+		found, err := members.GetAll(ctx, api, scope, ids)
+		if err != nil {
+			return nil, err
+		}
+		if i := slices.IndexFunc(found, func(m *types.CacheCluster) bool { return m != nil }); i >= 0 {
+			s.addMember(found[i])
+		}
+		s.busyIf(slices.ContainsFunc(found, func(m *types.CacheCluster) bool {
+			return m == nil || aws.ToString(m.CacheClusterStatus) != available
+		}))
+	}
+	if s.TLS == "" && aws.ToBool(g.TransitEncryptionEnabled) {
+		s.TLS = TLSRequired // groups from before there were modes show none
+	}
+	tags, err := ecapi.ReadTags(ctx, api, s.Ref(), s.ARN, ecapi.Phase(s.Status, available))
+	s.Owner, s.Tags, s.ReservedTags, s.TagsUnknown = tags.Owner, tags.User, tags.Reserved, tags.Unknown
+	s.busyIf(tags.Unknown)
+	return s, err
+}
+
+func (s *State) busyIf(busy bool) {
+	if busy && s.Status == available {
+		s.Status = modifying
+	}
+}
+
+func memberIDs(g *types.ReplicationGroup) []string {
+	if len(g.MemberClusters) > 0 {
+		return g.MemberClusters
+	}
+	var ids []string
+	for _, shard := range g.NodeGroups {
+		for _, m := range shard.NodeGroupMembers {
+			if m.CacheClusterId != nil {
+				ids = append(ids, *m.CacheClusterId)
+			}
+		}
+	}
+	return ids
+}
+
+func endpoint(e *types.Endpoint) Endpoint {
+	if e == nil {
+		return Endpoint{}
+	}
+	return Endpoint{Address: aws.ToString(e.Address), Port: ecapi.Int(e.Port)}
+}
+
+func tlsOf(enabled *bool, mode types.TransitEncryptionMode) TLS {
+	if isFalse(enabled) {
+		return TLSDisabled
+	}
+	return TLS(mode)
+}
+
+func fromGroup(scope regional.Scope, name string, g *types.ReplicationGroup) *State {
+	s := &State{
+		Scope: scope, Name: name, ARN: cmp.Or(aws.ToString(g.ARN), ecapi.ARN(scope, "replicationgroup:"+name)),
+		Created: aws.ToTime(g.ReplicationGroupCreateTime), Status: strings.ToLower(aws.ToString(g.Status)),
+		Description: aws.ToString(g.Description), Engine: Engine(strings.ToLower(aws.ToString(g.Engine))), NodeType: aws.ToString(g.CacheNodeType),
+		ClusterMode: ClusterMode(g.ClusterMode), AutomaticFailover: ecapi.Switch(g.AutomaticFailover), MultiAZ: ecapi.Switch(g.MultiAZ),
+		NetworkType: string(g.NetworkType), IPDiscovery: string(g.IpDiscovery),
+		KMSKey: aws.ToString(g.KmsKeyId), StorageEncryption: string(g.StorageEncryptionType),
+		TLS:           tlsOf(g.TransitEncryptionEnabled, g.TransitEncryptionMode),
+		TokenEnabled:  aws.ToBool(g.AuthTokenEnabled) || g.AuthTokenEnabled == nil && g.AuthTokenLastModifiedDate != nil,
+		TokenModified: aws.ToTime(g.AuthTokenLastModifiedDate), UserGroups: ecapi.Sorted(g.UserGroupIds),
+		SnapshotWindow: aws.ToString(g.SnapshotWindow), SnapshotRetentionDays: ecapi.FromCount(g.SnapshotRetentionLimit),
+		SnapshottingNode: aws.ToString(g.SnapshottingClusterId), AutoMinorVersionUpgrade: engine.Clone(g.AutoMinorVersionUpgrade),
+		DataTiering: ecapi.Switch(g.DataTiering), Durability: string(g.Durability), EffectiveDurability: string(g.EffectiveDurability),
+	}
+	if s.ClusterMode == "" && g.ClusterEnabled != nil {
+		s.ClusterMode = map[bool]ClusterMode{true: ClusterEnabled, false: ClusterDisabled}[*g.ClusterEnabled]
+	}
+	// The flag may read false on an encrypted group, so it proves only a yes.
+	switch kind := g.StorageEncryptionType; {
+	case aws.ToBool(g.AtRestEncryptionEnabled) || s.KMSKey != "" || strings.HasPrefix(string(kind), "sse-"):
+		s.AtRestEncryption = new(true)
+	case kind == types.StorageEncryptionTypeNone:
+		s.AtRestEncryption = new(false)
+	}
+	if info := g.GlobalReplicationGroupInfo; info != nil {
+		s.GlobalDatastore, s.GlobalRole = aws.ToString(info.GlobalReplicationGroupId), strings.ToLower(aws.ToString(info.GlobalReplicationGroupMemberRole))
+	}
+	var logsBusy bool
+	s.Logs, s.LogErrors, logsBusy = ecapi.ReadLogs[Log](g.LogDeliveryConfigurations)
+	s.busyIf(logsBusy || strings.HasSuffix(string(g.AutomaticFailover), "ing"))
+	s.addShards(g)
+	if p := g.PendingModifiedValues; p != nil {
+		s.addPending(p)
+	}
+	return s
+}
+
+func (s *State) addShards(g *types.ReplicationGroup) {
+	s.Endpoints.Configuration = endpoint(g.ConfigurationEndpoint)
+	nodes := 0
+	for _, n := range g.NodeGroups {
+		shard := ShardState{ID: aws.ToString(n.NodeGroupId), Status: aws.ToString(n.Status), Slots: aws.ToString(n.Slots)}
+		for _, m := range n.NodeGroupMembers {
+			shard.Nodes = append(shard.Nodes, Node{
+				ID: aws.ToString(m.CacheClusterId), Role: aws.ToString(m.CurrentRole), Endpoint: endpoint(m.ReadEndpoint),
+				Zone: aws.ToString(m.PreferredAvailabilityZone), Outpost: aws.ToString(m.PreferredOutpostArn),
+			})
+		}
+		if len(g.NodeGroups) == 1 {
+			s.Endpoints.Primary, s.Endpoints.Reader = endpoint(n.PrimaryEndpoint), endpoint(n.ReaderEndpoint)
+		}
+		s.busyIf(cmp.Or(shard.Status, available) != available)
+		s.Shards, nodes = append(s.Shards, shard), nodes+len(shard.Nodes)
+	}
+	slices.SortFunc(s.Shards, func(a, b ShardState) int { return cmp.Compare(padded(a.ID), padded(b.ID)) })
+	s.Port = cmp.Or(s.Endpoints.Configuration.Port, s.Endpoints.Primary.Port)
+	s.busyIf(nodes == 0 || len(g.MemberClusters) > 0 && nodes != len(g.MemberClusters))
+}
+
+func (s *State) addPending(p *types.ReplicationGroupPendingModifiedValues) {
+	s.Pending = Pending{
+		AutomaticFailover: ecapi.Switch(p.AutomaticFailoverStatus), ClusterMode: ClusterMode(p.ClusterMode),
+		TLS: tlsOf(p.TransitEncryptionEnabled, p.TransitEncryptionMode), Primary: aws.ToString(p.PrimaryClusterId), Token: string(p.AuthTokenStatus),
+	}
+	if u := p.UserGroups; u != nil && len(u.UserGroupIdsToAdd)+len(u.UserGroupIdsToRemove) > 0 {
+		s.Pending.UserGroups = ecapi.Sorted(engine.Union(engine.Without(s.UserGroups, u.UserGroupIdsToRemove), u.UserGroupIdsToAdd))
+	}
+	if r := p.Resharding; r != nil && r.SlotMigration != nil {
+		s.Pending.Resharding = engine.Clone(r.SlotMigration.ProgressPercentage)
+	}
+}
+
+func (s *State) addMember(m *types.CacheCluster) {
+	n := ecapi.ReadNodeSettings(m)
+	s.Engine = cmp.Or(s.Engine, Engine(strings.ToLower(aws.ToString(m.Engine))))
+	s.NodeType = cmp.Or(s.NodeType, aws.ToString(m.CacheNodeType))
+	s.TLS = cmp.Or(s.TLS, tlsOf(m.TransitEncryptionEnabled, m.TransitEncryptionMode))
+	s.TokenEnabled = s.TokenEnabled || aws.ToBool(m.AuthTokenEnabled)
+	if s.TokenModified.IsZero() {
+		s.TokenModified = aws.ToTime(m.AuthTokenLastModifiedDate)
+	}
+	s.EngineVersion, s.SubnetGroup = aws.ToString(m.EngineVersion), aws.ToString(m.CacheSubnetGroupName)
+	s.ParameterGroup, s.NeedsReboot, s.NotificationTopic = n.ParameterGroup, n.NeedsReboot, &n.Topic
+	s.SecurityGroupIDs, s.SecurityGroupNames = n.SecurityGroupIDs, n.SecurityGroupNames
+	s.MaintenanceWindow = aws.ToString(m.PreferredMaintenanceWindow)
+	if p := m.PendingModifiedValues; p != nil {
+		s.Pending.EngineVersion, s.Pending.NodeType = aws.ToString(p.EngineVersion), aws.ToString(p.CacheNodeType)
+	}
+	s.busyIf(n.Busy)
+}

@@ -1,0 +1,208 @@
+package elasticache
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	ec "github.com/aws/aws-sdk-go-v2/service/elasticache"
+	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+
+	"github.com/regionwise/regionwise/internal/ecapi"
+	"github.com/regionwise/regionwise/internal/engine"
+	"github.com/regionwise/regionwise/internal/flight"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/validate"
+)
+
+// tokenTag holds "VERSION", or "VERSION PHASE DATE": the call that is about to
+// be sent for that version, and when the token was last modified before it, in
+// Unix milliseconds. The call has landed once AWS shows another date. That is
+// how a resumed apply knows not to send a second ROTATE, which would evict the
+// token in use.
+const tokenTag = "regionwise:token" //nolint:gosec // a tag's key
+
+// The phases.
+const (
+	phaseFirst  = "first"  // ROTATE, on a group without a token
+	phaseRotate = "rotate" // ROTATE, on a group with one
+	phaseEvict  = "evict"  // ROTATE, on a group with two
+	phaseSet    = "set"
+)
+
+const tokenPath validate.Path = "auth.token"
+
+// token is what the tag and AWS together say.
+type token struct {
+	current  string // the newest token's version, if it is known
+	two      bool   // something older is valid too
+	open     bool   // that something is no token at all
+	marked   bool   // the tag is there
+	intended string // "VERSION PHASE" of a call that is tagged and has not landed
+}
+
+func (s *State) tokenDate() string {
+	if s.TokenModified.IsZero() {
+		return "0"
+	}
+	return strconv.FormatInt(s.TokenModified.UnixMilli(), 10)
+}
+
+func (s *State) token() token {
+	mark := append(strings.Fields(s.ReservedTags[tokenTag]), "", "", "")
+	version, phase, date := mark[0], mark[1], mark[2]
+	t := token{marked: version != ""}
+	landed := date != s.tokenDate()
+	if !landed {
+		t.intended = version + " " + phase
+	}
+	switch {
+	case !s.TokenEnabled: // AWS's word beats the tag
+	case phase == phaseSet:
+		t.current, t.two = version, !landed
+	case landed:
+		t.current, t.two, t.open = version, phase != "", phase == phaseFirst
+	default:
+		t.two = phase == phaseEvict
+	}
+	return t
+}
+
+func tokenSecret(a *Auth) []engine.Secret {
+	return []engine.Secret{{Path: tokenPath, Secret: a.Token, Check: ecapi.CheckToken}}
+}
+
+// security stages TLS and access control, which needs TLS to be required.
+func (s *stager) security() {
+	if len(s.want.UserGroups) == 0 && !s.want.hasToken() && s.differs("userGroups") {
+		s.move("user-groups", s.want, only("userGroups"), modify{RemoveUserGroups: new(true)}, plan.BreaksClients)
+	}
+	s.stageTLS()
+	switch {
+	case s.want.hasToken():
+		s.stageToken()
+	case len(s.want.UserGroups) > 0:
+		s.attachUserGroup()
+	case s.want.Auth != nil && s.cur.hasToken():
+		s.refuse("auth", "AWS removes a token only in exchange for a user group; apply userGroups first, and then an empty list of them")
+	}
+	s.want.Auth = nil // it is dealt with, should this stage come round again
+}
+
+func (s *stager) stageTLS() {
+	if !s.differs("tls") {
+		return
+	}
+	if ecapi.Older(s.cur.EngineVersion, "7.0") {
+		s.refuse("tls", "AWS changes it from engine version 7.0 on, and the group would run %s; raise engineVersion too", s.cur.EngineVersion)
+	}
+	if s.cur.TLS != TLSPreferred {
+		in := modify{TransitEncryptionMode: types.TransitEncryptionModePreferred}
+		if s.cur.TLS == TLSDisabled {
+			in.TransitEncryptionEnabled = new(true)
+			s.d.Warn("tls: turning it on gives the group new endpoints; move clients to them while it is preferred")
+		}
+		s.move("tls-preferred", Spec{TLS: TLSPreferred}, only("tls"), in)
+	}
+	switch s.want.TLS {
+	case TLSRequired:
+		s.move("tls-required", s.want, only("tls"), modify{TransitEncryptionMode: types.TransitEncryptionModeRequired}, plan.BreaksClients)
+	case TLSDisabled:
+		s.move("tls-disabled", s.want, only("tls"), modify{TransitEncryptionEnabled: new(false)}, plan.BreaksClients)
+	default:
+	}
+}
+
+func (s *stager) attachUserGroup() {
+	if s.differs("userGroups") {
+		in, paths := modify{
+			UserGroupIdsToAdd: engine.Without(s.want.UserGroups, s.cur.UserGroups), UserGroupIdsToRemove: engine.Without(s.cur.UserGroups, s.want.UserGroups),
+		}, only("userGroups")
+		if s.cur.hasToken() {
+			in.AuthTokenUpdateStrategy, paths = types.AuthTokenUpdateStrategyTypeDelete, append(paths, "auth")
+		}
+		s.move("user-groups", Spec{UserGroups: s.want.UserGroups, Auth: &Auth{}}, paths, in, plan.BreaksClients)
+	}
+	// Left there, the tag would vouch for a token that somebody else sets later.
+	if s.have.token().marked && s.want.Auth != nil {
+		s.d.Add(s.d.UntagStep("token-forget", tokenTag))
+	}
+}
+
+func (s *stager) stageToken() {
+	auth, t := *s.want.Auth, s.have.token()
+	version := auth.Token.Version
+	change := plan.Change{Path: "auth", From: showAuth(s.cur.Auth), To: showAuth(&auth), Unknown: s.have.TokenEnabled && s.have.TagsUnknown}
+	if change.Unknown {
+		change.From = ""
+	}
+	switch {
+	case len(s.cur.UserGroups) > 0:
+		s.sendToken("token-set", phaseSet, append(s.changes("userGroups"), change), modify{RemoveUserGroups: new(true)}, plan.BreaksClients)
+		s.cur.UserGroups = []string{}
+		return
+	case s.have.TokenEnabled && !t.marked && !change.Unknown:
+		if !auth.AssumeCurrent {
+			s.refuse("auth", "the group has a token of unknown version; set assumeCurrent if it is this one, and rotate afterwards if need be")
+		}
+		assume := s.d.TagStep("token-assume", map[string]string{tokenTag: version})
+		assume.Changes = []plan.Change{change}
+		s.d.Add(assume)
+		return
+	case t.current != version:
+		if ecapi.Older(s.cur.EngineVersion, "5.0.5") {
+			s.refuse("auth", "AWS changes tokens from engine version 5.0.5 on, and the group would run %s", s.cur.EngineVersion)
+		}
+		switch {
+		case t.two:
+			s.sendToken("token-rotate", phaseEvict, []plan.Change{change}, modify{}, plan.BreaksClients)
+		case s.have.TokenEnabled:
+			s.sendToken("token-rotate", phaseRotate, []plan.Change{change}, modify{})
+		default:
+			s.sendToken("token-rotate", phaseFirst, []plan.Change{change}, modify{})
+		}
+		t.two, t.open = true, !s.have.TokenEnabled
+	}
+	previous := map[bool]string{true: "access without a token", false: "the previous token"}[t.open]
+	switch {
+	case !t.two:
+	case auth.KeepPrevious:
+		s.d.Warn("auth: %s stays valid until keepPrevious is unset", previous)
+	default:
+		end := plan.Change{Path: "auth.previous", From: "valid", To: "revoked", Unknown: change.Unknown}
+		s.sendToken("token-set", phaseSet, []plan.Change{end}, modify{}, plan.BreaksClients)
+	}
+}
+
+// sendToken adds a step of two parts: the tag, and the call that it announces.
+func (s *stager) sendToken(id, phase string, changes []plan.Change, in modify, risks ...plan.Risk) {
+	intent, modified := s.want.Auth.Token.Version+" "+phase, s.have.TokenModified
+	if s.have.token().intended != intent {
+		mark := s.d.TagStep(id, map[string]string{tokenTag: intent + " " + s.have.tokenDate()})
+		mark.Part, mark.Changes = "tag", changes
+		s.d.Add(mark)
+	}
+	in.ReplicationGroupId, in.ApplyImmediately, s.releases = new(s.want.Name), new(true), true
+	in.AuthTokenUpdateStrategy = cmp.Or(map[string]types.AuthTokenUpdateStrategyType{phaseSet: types.AuthTokenUpdateStrategyTypeSet}[phase],
+		types.AuthTokenUpdateStrategyTypeRotate)
+	s.d.Add(step{
+		ID: id, Part: "call", Changes: changes, Risks: risks, Calls: ecapi.Calls("ModifyReplicationGroup"),
+		Secrets: tokenSecret(s.want.Auth), Unrepeatable: true,
+		Run: func(ctx context.Context, e env) error {
+			// The new date must differ from the old, even if AWS keeps whole seconds.
+			if err := flight.Sleep(ctx, min(time.Until(modified.Add(time.Second)), time.Second)); err != nil {
+				return err
+			}
+			in := in
+			in.AuthToken = new(e.Secrets[tokenPath])
+			return ecapi.Err(e.API.ModifyReplicationGroup(ctx, &in, func(o *ec.Options) {
+				if o.Retryer != nil {
+					o.Retryer = retry.AddWithMaxAttempts(o.Retryer, 1)
+				}
+			}))
+		},
+	})
+}

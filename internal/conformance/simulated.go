@@ -1,0 +1,8 @@
+//go:build !acceptance
+
+package conformance
+
+import "testing"
+
+// anywhere runs a test that needs no control over AWS.
+func anywhere(t *testing.T, test func(*World)) { Simulate(t, nil, test) }

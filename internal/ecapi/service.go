@@ -1,0 +1,300 @@
+// Package ecapi holds what the ElastiCache kinds share: one client, tags, fault
+// classes, events, names, versions and windows.
+package ecapi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	ec "github.com/aws/aws-sdk-go-v2/service/elasticache"
+	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+
+	"github.com/regionwise/regionwise/internal/bulk"
+	"github.com/regionwise/regionwise/internal/engine"
+	"github.com/regionwise/regionwise/internal/retried"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/regional"
+)
+
+// The kinds, which refer to each other by these.
+const (
+	Group           plan.Kind = "elasticache/replicationgroup"
+	SubnetGroup     plan.Kind = "elasticache/subnetgroup"
+	ParameterGroup  plan.Kind = "elasticache/parametergroup"
+	User            plan.Kind = "elasticache/user"
+	UserGroup       plan.Kind = "elasticache/usergroup"
+	Serverless      plan.Kind = "elasticache/serverless"
+	Cluster         plan.Kind = "elasticache/cluster"
+	Snapshot        plan.Kind = "elasticache/snapshot"
+	GlobalDatastore plan.Kind = "elasticache/globaldatastore"
+)
+
+// MemberTag marks a group that a global datastore manages, with the datastore's name.
+const MemberTag = "regionwise:datastore"
+
+// Clients builds the one ElastiCache client of each scope.
+var Clients = regional.NewService(ec.NewFromConfig)
+
+// Ref returns a resource's Ref, lower-cased as AWS does.
+func Ref(s regional.Scope, kind plan.Kind, name string) plan.Ref {
+	return plan.Ref{Scope: s, Kind: kind, Name: strings.ToLower(name)}
+}
+
+// Refs returns the Refs of some names, leaving out empty and built-in ones.
+func Refs(s regional.Scope, kind plan.Kind, names ...string) []plan.Ref {
+	var refs []plan.Ref
+	for _, name := range names {
+		if r := Ref(s, kind, name); name != "" && !BuiltIn(r) {
+			refs = append(refs, r)
+		}
+	}
+	return refs
+}
+
+// BuiltIn reports whether AWS provides the resource.
+func BuiltIn(r plan.Ref) bool {
+	switch r.Kind {
+	case SubnetGroup, User:
+		return r.Name == "default"
+	case ParameterGroup:
+		return strings.HasPrefix(r.Name, "default.")
+	}
+	return false
+}
+
+// ARN returns the ARN of a resource given as "type:name".
+func ARN(s regional.Scope, resource string) string {
+	return "arn:" + regional.PartitionOf(s.Region).ID + ":elasticache:" + s.Region + ":" + s.Account + ":" + resource
+}
+
+// ARNs is ARN for several resources or patterns.
+func ARNs(s regional.Scope, resources ...string) []string {
+	out := make([]string, len(resources))
+	for i, r := range resources {
+		out[i] = ARN(s, r)
+	}
+	return out
+}
+
+// Calls returns the IAM actions of operations.
+func Calls(operations ...string) []string {
+	out := make([]string, len(operations))
+	for i, op := range operations {
+		out[i] = "elasticache:" + op
+	}
+	return out
+}
+
+// Classify sorts an error by its wire code, whose suffix is irregular.
+func Classify(err error) engine.Fault {
+	switch code := strings.TrimSuffix(retried.Code(err), "Fault"); {
+	case code == "":
+		return engine.FaultFinal
+	case code == "NoOperation" || strings.Contains(err.Error(), "No modifications were requested"):
+		return engine.FaultNoOp
+	case strings.HasSuffix(code, "NotFound"):
+		return engine.FaultGone
+	case strings.HasSuffix(code, "AlreadyExists"):
+		return engine.FaultExists
+	case strings.HasPrefix(code, "Invalid") && strings.HasSuffix(code, "State") && code != "InvalidVPCNetworkState":
+		return engine.FaultBusy
+	}
+	return engine.FaultFinal
+}
+
+// Gone reports whether a read failed since its resource does not exist.
+func Gone(err error) bool {
+	return Classify(err) == engine.FaultGone && !strings.HasPrefix(retried.Code(err), "ServiceLinkedRole")
+}
+
+// Only returns the item of a point read, or nil if AWS says that there is none.
+// An empty list is not that answer.
+func Only[O, T any](out *O, err error, items func(*O) []T) (*T, error) {
+	switch {
+	case Gone(err):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case out == nil || len(items(out)) == 0:
+		return nil, errors.New("AWS answered a read by name with neither the resource nor a not-found error")
+	}
+	return &items(out)[0], nil
+}
+
+// Err drops a call's output.
+func Err[O any](_ O, err error) error { return err }
+
+// TagAPI is the tag calls.
+type TagAPI interface {
+	ListTagsForResource(context.Context, *ec.ListTagsForResourceInput, ...func(*ec.Options)) (*ec.ListTagsForResourceOutput, error)
+	AddTagsToResource(context.Context, *ec.AddTagsToResourceInput, ...func(*ec.Options)) (*ec.AddTagsToResourceOutput, error)
+	RemoveTagsFromResource(context.Context, *ec.RemoveTagsFromResourceInput, ...func(*ec.Options)) (*ec.RemoveTagsFromResourceOutput, error)
+}
+
+// API is what every kind's API has.
+type API interface {
+	TagAPI
+	ec.DescribeEventsAPIClient
+}
+
+// Service returns the engine's Service for a kind whose events are of a source
+// type, or that has none.
+func Service[A API](source types.SourceType) engine.Service[A] {
+	s := engine.Service[A]{
+		Classify: Classify,
+		Tag: func(ctx context.Context, api A, _ plan.Ref, m engine.Meta, tags map[string]string) error {
+			return AddTags(ctx, api, m.ARN, tags)
+		},
+		Untag: func(ctx context.Context, api A, _ plan.Ref, m engine.Meta, keys []string) error {
+			return RemoveTags(ctx, api, m.ARN, keys)
+		},
+		TagCalls: Calls("AddTagsToResource"), UntagCalls: Calls("RemoveTagsFromResource"),
+	}
+	if source != "" {
+		s.Events = func(ctx context.Context, api A, ref plan.Ref, since time.Time) ([]string, error) {
+			return events(ctx, api, source, ref.Name, since)
+		}
+	}
+	return s
+}
+
+// AddTags adds or overwrites tags.
+func AddTags(ctx context.Context, api TagAPI, arn string, tags map[string]string) error {
+	return Err(api.AddTagsToResource(ctx, &ec.AddTagsToResourceInput{ResourceName: &arn, Tags: Tags(tags)}))
+}
+
+// RemoveTags removes tags, of which some may be gone already.
+func RemoveTags(ctx context.Context, api TagAPI, arn string, keys []string) error {
+	_, err := api.RemoveTagsFromResource(ctx, &ec.RemoveTagsFromResourceInput{ResourceName: &arn, TagKeys: keys})
+	if _, ok := errors.AsType[*types.TagNotFoundFault](err); ok {
+		return engine.As(engine.FaultNoOp, err)
+	}
+	return err
+}
+
+// Tags returns tags as the SDK takes them.
+func Tags(tags map[string]string) []types.Tag {
+	var out []types.Tag
+	for _, k := range slices.Sorted(maps.Keys(tags)) {
+		out = append(out, types.Tag{Key: &k, Value: new(tags[k])})
+	}
+	return out
+}
+
+// ReadTags reads a resource's tags. They are unknown if it is busy, or has gone
+// since it was described. An apply does not ask for those of a busy one.
+func ReadTags(ctx context.Context, api TagAPI, ref plan.Ref, arn string, phase engine.Phase) (engine.Tags, error) {
+	if BuiltIn(ref) {
+		return engine.SortTags(ref, nil), nil
+	}
+	if bulk.Applying(ctx) && (phase == engine.Busy || phase == engine.Deleting) {
+		return engine.Tags{Unknown: true}, nil
+	}
+	if parts := strings.SplitN(arn, ":", 7); len(parts) == 7 && ref.Scope.Region != "" {
+		if all, err := bulk.IndexedTags(ctx, ref.Scope, "elasticache:"+parts[5], arn); all != nil || err != nil {
+			return engine.SortTags(ref, all), err
+		}
+	}
+	out, err := bulk.Point(ctx, ref.Scope, func() (*ec.ListTagsForResourceOutput, error) {
+		return api.ListTagsForResource(ctx, &ec.ListTagsForResourceInput{ResourceName: &arn})
+	})
+	if err != nil {
+		if Gone(err) || Classify(err) == engine.FaultBusy {
+			return engine.Tags{Unknown: true}, nil
+		}
+		return engine.Tags{}, err
+	}
+	all := make(map[string]string, len(out.TagList))
+	for _, t := range out.TagList {
+		if t.Key != nil {
+			all[*t.Key] = aws.ToString(t.Value)
+		}
+	}
+	return engine.SortTags(ref, all), nil
+}
+
+func events(ctx context.Context, api ec.DescribeEventsAPIClient, source types.SourceType, name string, since time.Time) ([]string, error) {
+	// AWS keeps 14 days, and its clock is not ours.
+	minutes := min(time.Since(since), 13*24*time.Hour)/time.Minute + 2
+	all, err := bulk.Paged(ec.NewDescribeEventsPaginator(api, &ec.DescribeEventsInput{
+		SourceType: source, SourceIdentifier: &name, Duration: Int32(int(minutes)),
+	}), func(o *ec.DescribeEventsOutput) []types.Event { return o.Events }).All(ctx)
+	slices.SortStableFunc(all, func(a, b types.Event) int { return aws.ToTime(a.Date).Compare(aws.ToTime(b.Date)) })
+	var out []string
+	for _, e := range all[max(len(all)-10, 0):] {
+		out = append(out, aws.ToString(e.Message))
+	}
+	return out, err
+}
+
+// Phase sorts a status. ready is the kind's word for settled.
+func Phase(status, ready string) engine.Phase {
+	switch strings.ToLower(status) {
+	case ready:
+		return engine.Settled
+	case "deleting", "deleted":
+		return engine.Deleting
+	case "create-failed", "restore-failed", "failed":
+		return engine.Failed
+	}
+	return engine.Busy
+}
+
+// Reader reads the States of a kind: D is what AWS describes, T the State.
+type Reader[A, D, T any] struct {
+	Source *bulk.Source[A, D]
+	// State completes a description with further calls. It may return nil to
+	// leave the resource out.
+	State func(ctx context.Context, api A, scope regional.Scope, name string, d *D) (*T, error)
+}
+
+// Read returns the State of a resource, or nil.
+func (r Reader[A, D, T]) Read(ctx context.Context, api A, ref plan.Ref) (*T, error) {
+	d, err := r.Source.Get(ctx, api, ref.Scope, ref.Name)
+	if d == nil {
+		return nil, err
+	}
+	return r.State(ctx, api, ref.Scope, ref.Name, d)
+}
+
+// List yields the States of a scope.
+func (r Reader[A, D, T]) List(ctx context.Context, api A, scope regional.Scope) iter.Seq2[*T, error] {
+	return func(yield func(*T, error) bool) {
+		all, err := r.Source.Pages(api).All(ctx)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		ctx := new(bulk.Survey).With(ctx, len(all))
+		for i := range all {
+			name := r.Source.Name(&all[i])
+			if name == "" {
+				yield(nil, fmt.Errorf("AWS listed an item without a name, at %d", i))
+				return
+			}
+			state, err := r.State(ctx, api, scope, name, &all[i])
+			if (state != nil || err != nil) && !yield(state, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// Attachments returns the ARN patterns of what a cache's calls may name beside
+// the cache: any group of settings, and the snapshots among its needs.
+func Attachments(s regional.Scope, needs []plan.Ref) []string {
+	arns := ARNs(s, "parametergroup:*", "subnetgroup:*", "securitygroup:*", "usergroup:*")
+	for _, n := range needs {
+		if n.Kind == Snapshot {
+			arns = append(arns, ARNs(s, "snapshot:"+n.Name, "serverlesscachesnapshot:"+n.Name)...)
+		}
+	}
+	return arns
+}
