@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 )
@@ -150,8 +151,8 @@ func (s *Sim) runHooked(svc service, r *request, hooks []*Hook) (*reply, error) 
 		rep, own = s.run(svc, r)
 		return own
 	}
-	for i := len(hooks) - 1; i >= 0; i-- {
-		hook, inner := *hooks[i], next
+	for _, h := range slices.Backward(hooks) {
+		hook, inner := *h, next
 		next = func() error { return hook(r.Call, inner) }
 	}
 	err := next()

@@ -237,6 +237,8 @@ type region struct {
 	clock     *clock
 	partition string
 
+	hostHash, hostSuffix string
+
 	clusters            table[*cluster]
 	paramGroups         table[*paramGroup]
 	groups              table[*group]
@@ -260,6 +262,7 @@ func (v *cacheService) region(sc scope) *region {
 		return r
 	}
 	r := &region{scope: sc, svc: v, sim: v.sim, clock: &v.sim.clock, partition: partitionOf(sc.region), snapshotLog: map[string][]time.Time{}}
+	r.hostHash, r.hostSuffix = digest(sc.account, sc.region)[:6], hostSuffix(sc.region)
 	r.tables = []anyTable{
 		r.clusters.init(v.sim, clusterKind),
 		r.paramGroups.init(v.sim, paramGroupKind),

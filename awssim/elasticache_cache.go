@@ -281,19 +281,17 @@ func (r *region) checkNodeQuota(more int) error {
 	return nil
 }
 
-// host completes the name of one of a resource's endpoints.
-func (r *region) host(format string, args ...any) *string {
-	suffix := pick(r.partition == "aws-cn", ".cache.amazonaws.com.cn", ".cache.amazonaws.com")
-	return new(fmt.Sprintf(format, args...) + "." + shortRegion(r.region) + suffix)
+// host names an endpoint. Its format takes a name, and then the hash that stands for the account.
+func (r *region) host(format, name string) *string {
+	return new(fmt.Sprintf(format, name, r.hostHash) + r.hostSuffix)
 }
-
-// hostHash is the part of a host name that stands for the account.
-func (r *region) hostHash() string { return digest(r.account, r.region)[:6] }
 
 var compassLetters = strings.NewReplacer("north", "n", "south", "s", "east", "e", "west", "w", "central", "c", "gov", "g", "-", "")
 
-// shortRegion turns us-east-1 into use1.
-func shortRegion(region string) string { return compassLetters.Replace(region) }
+// hostSuffix is how a region's host names end; us-east-1 is use1 in them.
+func hostSuffix(region string) string {
+	return "." + compassLetters.Replace(region) + ".cache.amazonaws.com" + pick(partitionOf(region) == "aws-cn", ".cn", "")
+}
 
 // inUse yields every cache of the region with its nodes.
 func (r *region) inUse() iter.Seq2[*cache, []*node] {

@@ -71,7 +71,7 @@ func flip(v *bool, live bool) *bool { return pick(*v == live, nil, v) }
 func (m *modification) locks() error {
 	in := m.in
 	switch {
-	case in.NodeGroupId != nil:
+	case in.NodeGroupId != nil: //nolint:staticcheck // it is read only to refuse it
 		return notModelled("the deprecated parameter NodeGroupId")
 	case m.g.datastore == "":
 	case in.CacheNodeType != nil, in.Engine != nil, in.EngineVersion != nil, in.AutomaticFailoverEnabled != nil,

@@ -110,7 +110,7 @@ func (r *region) renderGroup(g *group) types.ReplicationGroup {
 
 // endpoint formats a name and the account's hash in one of two ways, since TLS changes host names.
 func (r *region) endpoint(c *cache, plain, withTLS, name string) *types.Endpoint {
-	return &types.Endpoint{Address: r.host(pick(c.tls == "", plain, withTLS), name, r.hostHash()), Port: &c.port}
+	return &types.Endpoint{Address: r.host(pick(c.tls == "", plain, withTLS), name), Port: &c.port}
 }
 
 func (r *region) nodeEndpoint(c *cache, cluster, nodeID string) *types.Endpoint {

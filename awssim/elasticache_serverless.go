@@ -191,7 +191,7 @@ func (r *region) renderServerless(c *serverless) types.ServerlessCache {
 		out.CacheUsageLimits = &limits
 	}
 	if c.status != creating && c.status != createFailed {
-		host, port := r.host("%s-%s.serverless", c.name, r.hostHash()), pick[int32](c.version.engine == memcached, 11211, 6379)
+		host, port := r.host("%s-%s.serverless", c.name), pick[int32](c.version.engine == memcached, 11211, 6379)
 		out.Endpoint, out.ReaderEndpoint = &types.Endpoint{Address: host, Port: &port}, &types.Endpoint{Address: host, Port: new(port + 1)}
 	}
 	return out

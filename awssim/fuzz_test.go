@@ -1,6 +1,7 @@
 package awssim_test
 
 import (
+	"context"
 	"encoding/xml"
 	"net/http"
 	"net/http/httptest"
@@ -14,8 +15,12 @@ import (
 
 // postForm sends ElastiCache a request that no SDK has checked.
 func postForm(sim *awssim.Sim, body string) *httptest.ResponseRecorder {
-	req := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(body))
-	req.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=test/20000101/us-east-1/elasticache/aws4_request, Signature=0")
+	return postFormTo(sim, homeRegion, body)
+}
+
+func postFormTo(sim *awssim.Sim, region, body string) *httptest.ResponseRecorder {
+	req := httptest.NewRequestWithContext(context.Background(), http.MethodPost, "/", strings.NewReader(body))
+	req.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=test/20000101/"+region+"/elasticache/aws4_request, Signature=0")
 	rec := httptest.NewRecorder()
 	sim.ServeHTTP(rec, req)
 	return rec

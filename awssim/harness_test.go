@@ -90,7 +90,7 @@ func (w *world) try(line string) (any, error) {
 	in := reflect.New(method.Type().In(1).Elem())
 	require.NoError(w, query.Decode(form, in.Interface()))
 	results := method.Call([]reflect.Value{reflect.ValueOf(w.Context()), in, reflect.ValueOf(func(o *elasticache.Options) { o.Region = region })})
-	err, _ = results[1].Interface().(error)
+	err, _ = reflect.TypeAssert[error](results[1])
 	return results[0].Interface(), err
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+
 	"github.com/regionwise/regionwise/awssim/internal/cbor"
 )
 

@@ -3,6 +3,7 @@ package awssim
 import (
 	"bytes"
 	"io"
+	"io/fs"
 	"net/http"
 	"net/url"
 	"os"
@@ -30,7 +31,7 @@ func sdkSample(t *testing.T, folder, name string) string {
 	if _, err := os.Stat(dir); err != nil {
 		t.Skip("the SDK's samples are not at hand:", err)
 	}
-	text, err := os.ReadFile(filepath.Join(dir, name))
+	text, err := fs.ReadFile(os.DirFS(dir), name)
 	require.NoError(t, err)
 	return string(text[bytes.LastIndex(text, []byte("\n\n"))+2:])
 }
@@ -63,7 +64,7 @@ func TestWireFormat(t *testing.T) {
 // since the SDK's client would accept a Go type name too.
 func TestWireCodes(t *testing.T) {
 	r := New(nil).cache.region(scope{DefaultAccount, "us-east-1"})
-	for _, table := range append(r.tables[:len(r.tables):len(r.tables)], r.datastores) {
+	for _, table := range append([]anyTable{r.datastores}, r.tables...) {
 		k := table.describes()
 		for _, code := range without([]string{k.notFound, k.exists, k.busy, k.overQuota}, "") {
 			sample := sdkSample(t, "response_snapshot", strings.TrimSuffix(code, "Fault")+"Fault.error.snap")

@@ -28,11 +28,20 @@ type field struct {
 // Encode returns the response to an operation. Out points to its SDK output
 // struct, of which nil pointers, nil slices and empty enumerations are left out.
 func (e *Encoder) Encode(operation, requestID string, out any) []byte {
-	b := make([]byte, 0, 2048)
+	scratch, ok := buffers.Get().(*[]byte)
+	if !ok {
+		scratch = new([]byte)
+	}
+	defer buffers.Put(scratch)
+	b := (*scratch)[:0]
 	b = append(b, "<"+operation+`Response xmlns="`+e.Namespace+`">`...)
 	b = e.element(b, operation+"Result", "", reflect.ValueOf(out))
-	return append(b, "<ResponseMetadata><RequestId>"+requestID+"</RequestId></ResponseMetadata></"+operation+"Response>"...)
+	b = append(b, "<ResponseMetadata><RequestId>"+requestID+"</RequestId></ResponseMetadata></"+operation+"Response>"...)
+	*scratch = b
+	return bytes.Clone(b)
 }
+
+var buffers sync.Pool // of *[]byte, so that a long listing does not grow one from nothing
 
 // EncodeError returns an error response. Server says whose fault it is.
 func EncodeError(code, message, requestID string, server bool) []byte {
