@@ -251,3 +251,20 @@ func (r resource[S, T, A]) Absent() plan.Resource {
 	r.goal.absent = true
 	return r
 }
+
+func (r resource[S, T, A]) wantedGone() bool { return r.goal.absent }
+
+type ours interface{ wantedGone() bool }
+
+// Guards reports whether a resource is the engine's, and so checks ownership,
+// consent and approval for itself before it writes.
+func Guards(r plan.Resource) bool {
+	_, ok := r.(ours)
+	return ok
+}
+
+// WantedGone reports whether a resource is known to come from Absent.
+func WantedGone(r plan.Resource) bool {
+	own, ok := r.(ours)
+	return ok && own.wantedGone()
+}

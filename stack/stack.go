@@ -1,0 +1,127 @@
+// Package stack plans and applies many resources, of any kinds, accounts and
+// regions, in dependency order.
+//
+// Each resource starts when its own dependencies are done, and a failure or a
+// dead region blocks only what depends on it. Consent is checked over the whole
+// stack before the first write. There is no state file: to resume, apply again.
+package stack
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/regional"
+)
+
+// Stack is the resources of one owner. The zero value is an empty stack. Do not
+// add to it while it is being planned or applied.
+type Stack struct {
+	// Concurrency bounds the resources at work, and PerScope those of one
+	// account and region. One that only waits counts for neither. The defaults
+	// are 128 and 16.
+	Concurrency, PerScope int
+	// TagIndex, if set, gives Plan the tags of many resources in one call. It
+	// may lag, so Apply never uses it.
+	TagIndex TagIndex
+
+	members []member
+	prunes  []prune
+	destroy bool
+}
+
+// TagIndex is a source of tags in bulk, such as package tagindex's.
+type TagIndex interface {
+	// Tags returns, by ARN, the tags of a scope's resources of a type such as
+	// "elasticache:replicationgroup". Those that it lacks are asked one by one.
+	Tags(ctx context.Context, s regional.Scope, resourceType string) (map[string]map[string]string, error)
+}
+
+type member struct {
+	resource plan.Resource
+	after    []plan.Ref
+}
+
+type prune struct {
+	catalog plan.Catalog
+	scope   regional.Scope
+}
+
+// Add adds a resource. It is applied after what it needs and after the given
+// members of the stack, and deleted before them.
+func (s *Stack) Add(r plan.Resource, after ...plan.Ref) {
+	s.members = append(s.members, member{r, slices.Clone(after)})
+}
+
+// Prune has the stack delete what the catalog finds to be its owner's in these
+// scopes, unless the stack holds or needs it. Pruning runs last, and only if
+// everything else succeeded and every listing was whole. Its deletes need
+// consent like any other, and never adopt.
+func (s *Stack) Prune(c plan.Catalog, in ...regional.Scope) {
+	for _, scope := range in {
+		s.prunes = append(s.prunes, prune{c, scope})
+	}
+}
+
+// Absent returns the stack that destroys this one, what it would prune included.
+func (s *Stack) Absent() *Stack {
+	gone := *s
+	gone.members, gone.prunes, gone.destroy = slices.Clone(s.members), slices.Clone(s.prunes), true
+	for i, m := range gone.members {
+		if m.resource != nil {
+			gone.members[i].resource = m.resource.Absent()
+		}
+	}
+	return &gone
+}
+
+// Validate reports, offline and all at once, invalid resources, duplicates and
+// dependency cycles.
+func (s *Stack) Validate() error {
+	_, err := s.graph()
+	return err
+}
+
+func (s *Stack) graph() (*graph, error) {
+	var problems []error
+	if s.Concurrency < 0 || s.PerScope < 0 {
+		problems = append(problems, errors.New("stack: Concurrency and PerScope must not be negative"))
+	}
+	g := &graph{byRef: make(map[plan.Ref]*node, len(s.members))}
+	for i, m := range s.members {
+		if m.resource == nil {
+			problems = append(problems, fmt.Errorf("stack: resource %d is nil", i))
+			continue
+		}
+		ref := m.resource.Ref()
+		if err := m.resource.Validate(); err != nil {
+			problems = append(problems, named(ref, err))
+		}
+		if g.byRef[ref] != nil {
+			problems = append(problems, &plan.Error{Ref: ref, Err: errors.New("is a duplicate: it is in the stack twice")})
+			continue
+		}
+		g.add(m.resource, m.after)
+	}
+	for _, p := range s.prunes {
+		if p.catalog == nil {
+			problems = append(problems, errors.New("stack: a Catalog to prune is nil"))
+		} else if err := p.scope.Validate(); err != nil {
+			problems = append(problems, fmt.Errorf("stack: pruning: %w", err))
+		}
+	}
+	for _, n := range g.nodes {
+		n.waits = g.find(n.needs)
+	}
+	return g, errors.Join(append(problems, g.cycles()...)...)
+}
+
+// named makes sure that an error names its resource.
+func named(ref plan.Ref, err error) error {
+	if e, ok := errors.AsType[*plan.Error](err); err == nil || ok && e.Ref == ref {
+		return err
+	}
+	return &plan.Error{Ref: ref, Err: err}
+}
