@@ -8,9 +8,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec "github.com/aws/aws-sdk-go-v2/service/elasticache"
-	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
 
-	"github.com/regionwise/regionwise/internal/bulk"
 	"github.com/regionwise/regionwise/internal/ecapi"
 	"github.com/regionwise/regionwise/internal/engine"
 	"github.com/regionwise/regionwise/plan"
@@ -58,15 +56,12 @@ func check(ctx context.Context, api API, c *engine.Checks, want Spec, have *Stat
 }
 
 func checkClusterEnabled(ctx context.Context, api API, c *engine.Checks, end Spec) {
-	set, err := bulk.Paged(ec.NewDescribeCacheParametersPaginator(api, &ec.DescribeCacheParametersInput{CacheParameterGroupName: &end.ParameterGroup}),
-		func(o *ec.DescribeCacheParametersOutput) []types.Parameter { return o.Parameters }).All(ctx)
+	all, err := ecapi.ReadParameters[Parameter](ctx, api, end.ParameterGroup)
 	if !c.Asked("elasticache:DescribeCacheParameters", "the parameter group's cluster-enabled", err) || end.ClusterMode == "" {
 		return
 	}
 	needed := map[bool]string{true: "no", false: "yes"}[end.ClusterMode == ClusterDisabled]
-	for _, p := range set {
-		if aws.ToString(p.ParameterName) == "cluster-enabled" && p.ParameterValue != nil && *p.ParameterValue != needed {
-			c.Unmet("parameterGroup", fmt.Sprintf("parameter group %q needs cluster-enabled=%s for clusterMode %q", end.ParameterGroup, needed, end.ClusterMode))
-		}
+	if cmp.Or(all["cluster-enabled"].Value, needed) != needed {
+		c.Unmet("parameterGroup", fmt.Sprintf("parameter group %q needs cluster-enabled=%s for clusterMode %q", end.ParameterGroup, needed, end.ClusterMode))
 	}
 }

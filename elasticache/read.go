@@ -22,7 +22,7 @@ const (
 
 var (
 	members = ecapi.Clusters[API](false)
-	reader  = ecapi.Reader[API, types.ReplicationGroup, State]{Source: ecapi.Groups[API](), State: readState}
+	reader  = ecapi.Reader[API, types.ReplicationGroup, State]{Kind: Kind, Source: ecapi.Groups[API](), State: readState}
 )
 
 // readState completes a group's description from a member and its tags.
@@ -74,13 +74,6 @@ func memberIDs(g *types.ReplicationGroup) []string {
 	return ids
 }
 
-func endpoint(e *types.Endpoint) Endpoint {
-	if e == nil {
-		return Endpoint{}
-	}
-	return Endpoint{Address: aws.ToString(e.Address), Port: ecapi.Int(e.Port)}
-}
-
 func tlsOf(enabled *bool, mode types.TransitEncryptionMode) TLS {
 	if isFalse(enabled) {
 		return TLSDisabled
@@ -127,18 +120,18 @@ func fromGroup(scope regional.Scope, name string, g *types.ReplicationGroup) *St
 }
 
 func (s *State) addShards(g *types.ReplicationGroup) {
-	s.Endpoints.Configuration = endpoint(g.ConfigurationEndpoint)
+	s.Endpoints.Configuration = ecapi.Endpoint[Endpoint](g.ConfigurationEndpoint)
 	nodes := 0
 	for _, n := range g.NodeGroups {
 		shard := ShardState{ID: aws.ToString(n.NodeGroupId), Status: aws.ToString(n.Status), Slots: aws.ToString(n.Slots)}
 		for _, m := range n.NodeGroupMembers {
 			shard.Nodes = append(shard.Nodes, Node{
-				ID: aws.ToString(m.CacheClusterId), Role: aws.ToString(m.CurrentRole), Endpoint: endpoint(m.ReadEndpoint),
+				ID: aws.ToString(m.CacheClusterId), Role: aws.ToString(m.CurrentRole), Endpoint: ecapi.Endpoint[Endpoint](m.ReadEndpoint),
 				Zone: aws.ToString(m.PreferredAvailabilityZone), Outpost: aws.ToString(m.PreferredOutpostArn),
 			})
 		}
 		if len(g.NodeGroups) == 1 {
-			s.Endpoints.Primary, s.Endpoints.Reader = endpoint(n.PrimaryEndpoint), endpoint(n.ReaderEndpoint)
+			s.Endpoints.Primary, s.Endpoints.Reader = ecapi.Endpoint[Endpoint](n.PrimaryEndpoint), ecapi.Endpoint[Endpoint](n.ReaderEndpoint)
 		}
 		s.busyIf(cmp.Or(shard.Status, available) != available)
 		s.Shards, nodes = append(s.Shards, shard), nodes+len(shard.Nodes)

@@ -216,3 +216,12 @@ func (s Spec) needs() []plan.Ref {
 	}
 	return needs
 }
+
+// Parameter is what AWS says of one engine parameter of a parameter group.
+type Parameter struct {
+	Value       string `json:"value,omitzero"`
+	Set         bool   `json:"set,omitzero"`         // by the user; otherwise it is the default
+	Fixed       bool   `json:"fixed,omitzero"`       // it cannot be changed
+	NeedsReboot bool   `json:"needsReboot,omitzero"` // a change takes effect at the next reboot
+	Allowed     string `json:"allowed,omitzero"`
+}

@@ -69,11 +69,7 @@ func (s Spec) checkValues(l *validate.List) {
 		limit--
 	}
 	engine.CheckTags(l, "tags", s.Tags, limit)
-	for i, path := range s.CreateOnly {
-		if !fields.Has(path) && path != "tags" {
-			l.Add(validate.Path("createOnly").Index(i), validate.Invalid, "%q is not the JSON name of a setting of the spec", path)
-		}
-	}
+	fields.CheckCreateOnly(l, s.CreateOnly)
 }
 
 var shardID = regexp.MustCompile(`^[0-9]{4}$`)
@@ -290,14 +286,7 @@ func (s Spec) checkRestore(l *validate.List) {
 	if r == nil {
 		return
 	}
-	ecapi.CheckSnapshot(l, "restore.snapshot", r.Snapshot)
-	ecapi.CheckSnapshot(l, "restore.serverlessSnapshot", r.ServerlessSnapshot)
-	ecapi.CheckName(l, "restore.cluster", r.Cluster, 50)
-	ecapi.CheckS3Files(l, "restore.s3Files", r.S3Files)
-	sources := slices.DeleteFunc([]bool{r.Snapshot != "", r.ServerlessSnapshot != "", r.Cluster != "", len(r.S3Files) > 0}, func(set bool) bool { return !set })
-	if len(sources) != 1 {
-		l.Add("restore", validate.Conflict, "must name exactly one source, and names %d", len(sources))
-	}
+	ecapi.CheckRestore(l, r.S3Files, map[string]string{"snapshot": r.Snapshot, "serverlessSnapshot": r.ServerlessSnapshot, "cluster": r.Cluster})
 	sharded := s.ClusterMode == ClusterEnabled || s.shardCount() > 1
 	if sharded && r.Cluster != "" {
 		l.Add("restore.cluster", validate.Conflict, "makes a group without cluster mode")

@@ -1,13 +1,16 @@
 package ecapi
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 
 	"github.com/regionwise/regionwise/internal/engine"
+	"github.com/regionwise/regionwise/plan"
 	"github.com/regionwise/regionwise/regional"
 	"github.com/regionwise/regionwise/validate"
 )
@@ -200,5 +203,29 @@ func CheckNetwork(l *validate.List, network, discovery string) {
 	validate.OneOf(l, "ipDiscovery", discovery, "ipv4", "ipv6")
 	if network == "ipv4" && discovery == "ipv6" || network == "ipv6" && discovery == "ipv4" {
 		l.Add("ipDiscovery", validate.Conflict, "%q needs networkType %[1]q or \"dual_stack\"", discovery)
+	}
+}
+
+// CheckOwnName checks that a spec names something, and nothing that AWS provides.
+func CheckOwnName(l *validate.List, r plan.Ref) {
+	if r.Name == "" {
+		l.Add("name", validate.Required, "is required")
+	} else if BuiltIn(r) {
+		l.Add("name", validate.Unsupported, "%q is provided by AWS, and cannot be managed", r.Name)
+	}
+}
+
+// CheckRestore checks that a restore names exactly one source: some S3 files,
+// or one of the others, which are names by their fields.
+func CheckRestore(l *validate.List, files []string, others map[string]string) {
+	CheckS3Files(l, "restore.s3Files", files)
+	sources := min(len(files), 1)
+	for _, field := range slices.Sorted(maps.Keys(others)) {
+		if CheckSnapshot(l, validate.Path("restore").Field(field), others[field]); others[field] != "" {
+			sources++
+		}
+	}
+	if sources != 1 {
+		l.Add("restore", validate.Conflict, "must name exactly one source, and names %d", sources)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ec "github.com/aws/aws-sdk-go-v2/service/elasticache"
@@ -21,27 +22,45 @@ type versionsOf struct {
 	engine string
 }
 
+func offered(ctx context.Context, api ec.DescribeCacheEngineVersionsAPIClient, c *engine.Checks, s regional.Scope, name string) ([]types.CacheEngineVersion, bool) {
+	all, err := engine.Fact(ctx, c, versionsOf{s, name}, func() ([]types.CacheEngineVersion, error) {
+		return bulk.Paged(ec.NewDescribeCacheEngineVersionsPaginator(api, &ec.DescribeCacheEngineVersionsInput{Engine: &name}),
+			func(o *ec.DescribeCacheEngineVersionsOutput) []types.CacheEngineVersion { return o.CacheEngineVersions }).All(ctx)
+	})
+	return all, c.Asked("elasticache:DescribeCacheEngineVersions", "that the engine version exists", err)
+}
+
+// CheckMajorOffered checks that AWS offers some release of a major version.
+func CheckMajorOffered(ctx context.Context, api ec.DescribeCacheEngineVersionsAPIClient, c *engine.Checks, s regional.Scope, name, major string) {
+	if name == "" || major == "" {
+		return
+	}
+	all, known := offered(ctx, api, c, s, name)
+	if known && !slices.ContainsFunc(all, func(v types.CacheEngineVersion) bool {
+		return strings.HasPrefix(aws.ToString(v.EngineVersion), major+".")
+	}) {
+		c.Issues.Add("majorEngineVersion", validate.Unsupported, "AWS does not offer %s %s in %s", name, major, s.Region)
+	}
+}
+
 // CheckOffered checks that AWS offers an engine version, and returns its
 // parameter family, or "" if that stays unknown.
 func CheckOffered(ctx context.Context, api ec.DescribeCacheEngineVersionsAPIClient, c *engine.Checks, s regional.Scope, name, version string) string {
 	if name == "" || version == "" {
 		return ""
 	}
-	all, err := engine.Fact(ctx, c, versionsOf{s, name}, func() ([]types.CacheEngineVersion, error) {
-		return bulk.Paged(ec.NewDescribeCacheEngineVersionsPaginator(api, &ec.DescribeCacheEngineVersionsInput{Engine: &name}),
-			func(o *ec.DescribeCacheEngineVersionsOutput) []types.CacheEngineVersion { return o.CacheEngineVersions }).All(ctx)
-	})
-	if !c.Asked("elasticache:DescribeCacheEngineVersions", "that the engine version exists", err) {
+	all, known := offered(ctx, api, c, s, name)
+	if !known {
 		return Family(name, version)
 	}
-	var offered []string
+	var listed []string
 	for _, v := range all {
 		if SameVersion(version, aws.ToString(v.EngineVersion)) {
 			return aws.ToString(v.CacheParameterGroupFamily)
 		}
-		offered = append(offered, CanonicalVersion(aws.ToString(v.EngineVersion)))
+		listed = append(listed, CanonicalVersion(aws.ToString(v.EngineVersion)))
 	}
-	c.Issues.Add("engineVersion", validate.Unsupported, "AWS does not offer %s %s in %s; it offers %q", name, version, s.Region, slices.Compact(offered))
+	c.Issues.Add("engineVersion", validate.Unsupported, "AWS does not offer %s %s in %s; it offers %q", name, version, s.Region, slices.Compact(listed))
 	return ""
 }
 

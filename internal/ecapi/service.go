@@ -249,9 +249,10 @@ func Phase(status, ready string) engine.Phase {
 
 // Reader reads the States of a kind: D is what AWS describes, T the State.
 type Reader[A, D, T any] struct {
+	Kind   plan.Kind
 	Source *bulk.Source[A, D]
-	// State completes a description with further calls. It may return nil to
-	// leave the resource out.
+	// State completes a description with further calls. It returns nil if those
+	// find the resource gone.
 	State func(ctx context.Context, api A, scope regional.Scope, name string, d *D) (*T, error)
 }
 
@@ -264,7 +265,7 @@ func (r Reader[A, D, T]) Read(ctx context.Context, api A, ref plan.Ref) (*T, err
 	return r.State(ctx, api, ref.Scope, ref.Name, d)
 }
 
-// List yields the States of a scope.
+// List yields the States of a scope, but for those that AWS provides.
 func (r Reader[A, D, T]) List(ctx context.Context, api A, scope regional.Scope) iter.Seq2[*T, error] {
 	return func(yield func(*T, error) bool) {
 		all, err := r.Source.Pages(api).All(ctx)
@@ -278,6 +279,9 @@ func (r Reader[A, D, T]) List(ctx context.Context, api A, scope regional.Scope) 
 			if name == "" {
 				yield(nil, fmt.Errorf("AWS listed an item without a name, at %d", i))
 				return
+			}
+			if BuiltIn(Ref(scope, r.Kind, name)) {
+				continue
 			}
 			state, err := r.State(ctx, api, scope, name, &all[i])
 			if (state != nil || err != nil) && !yield(state, err) || err != nil {

@@ -31,6 +31,7 @@ type run[S Spec, T State, A any] struct {
 	bound *plan.Set
 
 	secrets  secrets
+	notes    map[string]string
 	flight   *plan.InFlight // what is being waited for
 	finished map[part]bool
 	wrote    bool
@@ -43,7 +44,7 @@ func (c *Client[S, T, A]) apply(ctx context.Context, g goal[S], o plan.Options) 
 	ref := g.spec.Ref()
 	r := &run[S, T, A]{
 		Client: c, goal: g, ref: ref, o: o, watch: c.hub.Watch(ref.Scope),
-		finished: map[part]bool{}, result: &plan.ResultOf[T]{Ref: ref, Action: plan.None},
+		notes: map[string]string{}, finished: map[part]bool{}, result: &plan.ResultOf[T]{Ref: ref, Action: plan.None},
 	}
 	if o.Waiter == nil {
 		r.o.Waiter = waiter.Backoff{}
@@ -221,7 +222,7 @@ func (r *run[S, T, A]) send(ctx context.Context, s Step[A]) (f Fault, doubt bool
 	}
 	r.flight.Idle, r.flight.Unconfirmed = time.Time{}, true
 	watched, repeated := retried.Watch(ctx)
-	err = s.Run(watched, Env[A]{API: r.api, Secrets: r.secrets, Options: o, Nested: func(inFlight []plan.InFlight, warnings []string) {
+	err = s.Run(watched, Env[A]{API: r.api, Secrets: r.secrets, Notes: r.notes, Options: o, Nested: func(inFlight []plan.InFlight, warnings []string) {
 		r.result.InFlight, r.result.Warnings = inFlight, Union(r.result.Warnings, warnings)
 	}})
 	if err == nil {
@@ -251,6 +252,7 @@ func (r *run[S, T, A]) finish(waited error) error {
 		return waited
 	}
 	r.finished[part{f.Step, f.Part}], r.flight = true, nil
+	r.dropBlind()
 	status := plan.StepDone
 	switch sameID := func(s plan.Step) bool { return s.ID == f.Step }; {
 	case slices.ContainsFunc(r.draft.plan.Steps, sameID):

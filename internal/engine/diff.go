@@ -31,7 +31,11 @@ type Step[A any] struct {
 	// Unrepeatable marks a write that does harm if it lands twice. Its Run must
 	// keep the SDK from retrying it.
 	Unrepeatable bool
-	Run          func(context.Context, Env[A]) error
+	// Blind marks a repeatable write whose effect cannot be read. It is done once
+	// it is accepted and the resource has settled; a later part of its step then
+	// records it in a tag, which takes both out of the diff.
+	Blind bool
+	Run   func(context.Context, Env[A]) error
 }
 
 // Secret is a value that a step sends.
@@ -46,6 +50,8 @@ type Secret struct {
 type Env[A any] struct {
 	API     A
 	Secrets map[validate.Path]string
+	// Notes carries what one step learns to a later one of the same apply.
+	Notes map[string]string
 	// Options are the apply's own, for a step that applies another resource.
 	Options plan.Options
 	// Nested takes the Result of such an apply.

@@ -101,6 +101,8 @@ type Meta struct {
 	Percent     float64
 	Uses        []plan.Ref
 	Tags        Tags
+	// Ephemeral means that this resource, unlike others of its kind, has no snapshots.
+	Ephemeral bool
 	// Managed, if set, names the resource that this one is a part of. It is then
 	// not pruned on its own.
 	Managed string

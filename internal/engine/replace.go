@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -41,6 +42,11 @@ func snapshotPrefix(ref plan.Ref, purpose, owner string) string {
 	return ref.Name + "-" + purpose + "-" + Digest(string(ref.Kind) + "\n" + owner)[:8] + "-"
 }
 
+var finalName = regexp.MustCompile(`-(final|replace)-[0-9a-f]{8}-[0-9]{8}-[0-9]{9}$`)
+
+// IsFinalSnapshot reports whether a name is one that the engine gives.
+func IsFinalSnapshot(name string) bool { return finalName.MatchString(name) }
+
 // delete adds the steps that delete the resource, and returns the name of its
 // final snapshot, if it gets one.
 func (k *Kind[S, T, A]) delete(d *Diff[A], have T, purpose string) (snapshot string) {
@@ -48,7 +54,9 @@ func (k *Kind[S, T, A]) delete(d *Diff[A], have T, purpose string) (snapshot str
 		if seed := d.meta.Tags.Reserved[restoringTag]; seed != "" {
 			k.finishRestore(d, "finish-earlier-restore", seed)
 		}
-		if d.Options.Snapshot {
+		if d.Options.Snapshot && d.meta.Ephemeral {
+			d.Warn("AWS takes no snapshots of this engine, so there will be no final one")
+		} else if d.Options.Snapshot {
 			created := strings.Replace(d.meta.Created.UTC().Format("20060102-150405.000"), ".", "", 1)
 			snapshot = snapshotPrefix(d.Ref, purpose, d.Options.Owner) + created
 		}

@@ -115,9 +115,13 @@ func (c Changes) Has(path validate.Path) bool {
 	return slices.ContainsFunc(c, func(c plan.Change) bool { return c.Path == path })
 }
 
-// Has reports whether the table has the field.
-func (t Table[S]) Has(path validate.Path) bool {
-	return slices.ContainsFunc(t, func(f Field[S]) bool { return f.Path == path })
+// CheckCreateOnly checks that paths name fields of the table, or the tags.
+func (t Table[S]) CheckCreateOnly(l *validate.List, paths []validate.Path) {
+	for i, path := range paths {
+		if path != "tags" && !slices.ContainsFunc(t, func(f Field[S]) bool { return f.Path == path }) {
+			l.Add(validate.Path("createOnly").Index(i), validate.Invalid, "%q is not the JSON name of a setting of the spec", path)
+		}
+	}
 }
 
 // Describe returns every set field, for a create step.

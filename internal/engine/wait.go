@@ -55,8 +55,14 @@ func (r *run[S, T, A]) look(ctx context.Context) (rests bool, err error) {
 	fresh, err := r.kind.diff(r.goal, seen.state, r.o, seen.seed.Name)
 	if err == nil {
 		r.draft = fresh
+		r.dropBlind()
 	}
 	return err == nil, err
+}
+
+// dropBlind takes the finished writes that no diff can see out of the draft.
+func (r *run[S, T, A]) dropBlind() {
+	r.draft.steps = slices.DeleteFunc(r.draft.steps, func(s Step[A]) bool { return s.Blind && r.finished[part{s.ID, s.Part}] })
 }
 
 // settle waits until the resource is at rest. The first look is a point read.
@@ -123,7 +129,7 @@ func (r *run[S, T, A]) outstanding() bool {
 			return slices.ContainsFunc(f.Changes, func(sent plan.Change) bool { return sent.Path == c.Path && sent.To == c.To })
 		})
 		if s.ID == f.Step {
-			return s.Part == f.Part && (overlaps || len(f.Changes) == 0 || len(s.Changes) == 0)
+			return s.Part == f.Part && (!s.Blind || f.Unconfirmed) && (overlaps || len(f.Changes) == 0 || len(s.Changes) == 0)
 		}
 		if !overlaps || r.bound == nil || f.Unconfirmed {
 			return false

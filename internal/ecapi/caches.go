@@ -87,3 +87,32 @@ func Groups[A ec.DescribeReplicationGroupsAPIClient]() *bulk.Source[A, types.Rep
 		Name: func(g *types.ReplicationGroup) string { return aws.ToString(g.ReplicationGroupId) },
 	}
 }
+
+// ServerlessCaches returns a Source of serverless caches.
+func ServerlessCaches[A ec.DescribeServerlessCachesAPIClient]() *bulk.Source[A, types.ServerlessCache] {
+	items := func(o *ec.DescribeServerlessCachesOutput) []types.ServerlessCache { return o.ServerlessCaches }
+	return &bulk.Source[A, types.ServerlessCache]{
+		One: func(ctx context.Context, api A, name string) (*types.ServerlessCache, error) {
+			out, err := api.DescribeServerlessCaches(ctx, &ec.DescribeServerlessCachesInput{ServerlessCacheName: &name})
+			return Only(out, err, items)
+		},
+		Pages: func(api A) bulk.Pager[types.ServerlessCache] {
+			return bulk.Paged(ec.NewDescribeServerlessCachesPaginator(api, nil), items)
+		},
+		Name: func(c *types.ServerlessCache) string { return aws.ToString(c.ServerlessCacheName) },
+	}
+}
+
+// endpoint is the underlying type of elasticache.Endpoint.
+type endpoint = struct {
+	Address string `json:"address"`
+	Port    int    `json:"port"`
+}
+
+// Endpoint converts an endpoint, which may be missing.
+func Endpoint[E ~endpoint](e *types.Endpoint) E {
+	if e == nil {
+		return E{}
+	}
+	return E{Address: aws.ToString(e.Address), Port: Int(e.Port)}
+}

@@ -1,0 +1,202 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	ec "github.com/aws/aws-sdk-go-v2/service/elasticache"
+	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+
+	"github.com/regionwise/regionwise/elasticache"
+	"github.com/regionwise/regionwise/internal/ecapi"
+	"github.com/regionwise/regionwise/internal/engine"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/validate"
+)
+
+type (
+	step   = engine.Step[API]
+	modify = ec.ModifyCacheClusterInput
+)
+
+func update(d *engine.Diff[API], want Spec, have *State) {
+	want, live := want.canonical(), have.live()
+	fields.Take(&want, &Spec{}, want.CreateOnly...)
+	if live.Scope, live.Name = want.Scope, want.Name; want.EngineVersion != "" && ecapi.SameVersion(want.EngineVersion, live.EngineVersion) {
+		want.EngineVersion = live.EngineVersion
+	}
+	if refuseMember(d, have); len(d.Issues) > 0 {
+		return
+	}
+	if engine.CompareFixed(d, fields, &want, &live); len(d.Replace) > 0 {
+		return
+	}
+	end := fields.Overlay(live, want)
+	end.Zones, end.Outposts, end.Restore = nil, nil, nil
+	d.Issues = engine.NewIssues(live.issues(), end.issues())
+
+	pending := Spec{EngineVersion: have.Pending.EngineVersion, NodeType: have.Pending.NodeType, Nodes: have.Pending.Nodes}.canonical()
+	waiting := fields.Changes(&pending, &live)
+	steps := walk(d.Fork(), want, live, have)
+	// Any immediate call releases what is pending, so a first step does so in the open.
+	if len(waiting) > 0 && have.Status != "modifying" && slices.ContainsFunc(steps, func(s step) bool { return !s.Deferred && s.ID != "settings" }) {
+		in := modify{
+			ApplyImmediately: new(true), EngineVersion: ecapi.Str(pending.EngineVersion), CacheNodeType: ecapi.Str(pending.NodeType),
+			NumCacheNodes: ecapi.Number(pending.Nodes), CacheNodeIdsToRemove: have.Pending.RemovedNodes,
+		}
+		d.Add(modification("apply-pending", want.Name, waiting, in, risks(waiting, live, pending)))
+		pending.Scope, pending.Name = live.Scope, live.Name
+		if live, waiting = fields.Overlay(live, pending), nil; isDefault(live.ParameterGroup) {
+			live.ParameterGroup = "default." + live.family()
+		}
+	}
+	for _, s := range walk(d, want, live, have) {
+		if i := slices.IndexFunc(waiting, func(w plan.Change) bool { return w.Path == s.Changes[0].Path }); i >= 0 {
+			scheduled := s.Deferred && waiting[i].To == s.Changes[0].To
+			if waiting = slices.Delete(waiting, i, i+1); scheduled {
+				d.Scheduled = append(d.Scheduled, plan.Step{ID: s.ID, Changes: s.Changes, Risks: s.Risks, Deferred: true})
+				continue
+			}
+		}
+		d.Add(s)
+	}
+	for _, c := range waiting {
+		d.Warn("%s: a change to %q is pending for the maintenance window, and is not from this spec", c.Path, c.To)
+	}
+}
+
+func modification(id, name string, changes []plan.Change, in modify, risks []plan.Risk) step {
+	in.CacheClusterId = &name
+	return step{ID: id, Changes: changes, Risks: risks, Calls: ecapi.Calls("ModifyCacheCluster"), Run: func(ctx context.Context, e engine.Env[API]) error {
+		return ecapi.Err(e.API.ModifyCacheCluster(ctx, &in))
+	}}
+}
+
+// risks returns the risks of changes. Memcached keeps nothing when a node is
+// replaced or removed.
+func risks(changes engine.Changes, from, to Spec) []plan.Risk {
+	var out []plan.Risk
+	replaces := changes.Has("engineVersion") || changes.Has("nodeType")
+	if from.Engine != elasticache.Redis && (replaces || changes.Has("nodes") && to.Nodes < from.Nodes) {
+		out = append(out, plan.DataLoss)
+	}
+	if changes.Has("engineVersion") {
+		out = append(out, plan.Irreversible)
+	}
+	if changes.Has("ipDiscovery") {
+		out = append(out, plan.BreaksClients)
+	}
+	if replaces {
+		out = append(out, plan.Interruption)
+	}
+	return out
+}
+
+// walk returns the steps from cur to want, with the deferred ones last.
+func walk(d *engine.Diff[API], want, cur Spec, have *State) []step {
+	var now, late []step
+	add := func(id string, in modify, deferrable bool, paths ...validate.Path) {
+		changes := fields.Changes(&want, &cur, paths...)
+		if len(changes) == 0 {
+			return
+		}
+		deferred := deferrable && d.Options.Defer && len(changes) == 1
+		in.ApplyImmediately = new(!deferred && id != "settings")
+		s := modification(id, want.Name, changes, in, risks(changes, cur, want))
+		if s.Deferred = deferred; deferred {
+			late = append(late, s)
+		} else {
+			now = append(now, s)
+		}
+		fields.Take(&cur, &want, paths...)
+	}
+	// A change of node type or of logs may need the new version.
+	needed := len(fields.Changes(&want, &cur, "logs")) > 0 || cur.Engine == elasticache.Memcached && ecapi.Older(cur.EngineVersion, "1.5.0")
+	if len(fields.Changes(&want, &cur, "engineVersion")) > 0 {
+		in, paths := upgrade(d, want, &cur)
+		add("engine", in, !needed, paths...)
+	}
+	resize := modify{CacheNodeType: ecapi.Str(want.NodeType)}
+	if c := want.Scaling; c != nil {
+		resize.ScaleConfig = &types.ScaleConfig{ScalePercentage: ecapi.Number(c.Percent), ScaleIntervalMinutes: ecapi.Number(c.IntervalMinutes)}
+	}
+	if len(fields.Changes(&want, &cur, "nodeType")) > 0 && cur.Engine == elasticache.Memcached && ecapi.Older(cur.EngineVersion, "1.5.0") {
+		d.Issues.Add("nodeType", validate.Unsupported, "AWS changes it from Memcached 1.5 on, and the cluster would run %s; raise engineVersion too", cur.EngineVersion)
+	}
+	add("node-type", resize, true, "nodeType")
+	if cur.Nodes == 0 && want.Nodes != 0 {
+		now = append(now, engine.Unread[API](fields.Changes(&want, &cur, "nodes")))
+	} else {
+		add("nodes", rescale(want, cur, have), true, "nodes")
+	}
+	add("parameter-group", modify{CacheParameterGroupName: ecapi.Str(want.ParameterGroup)}, false, "parameterGroup")
+	add("logs", modify{LogDeliveryConfigurations: ecapi.LogRequests(want.Logs, cur.Logs)}, false, "logs")
+	add("ip-discovery", modify{IpDiscovery: types.IpDiscovery(want.IPDiscovery)}, false, "ipDiscovery")
+	add("minor-upgrades", modify{AutoMinorVersionUpgrade: want.AutoMinorVersionUpgrade}, false, "autoMinorVersionUpgrade")
+	paths := []validate.Path{"securityGroupIDs", "securityGroupNames", "maintenanceWindow", "snapshotWindow", "snapshotRetentionDays", "notificationTopic"}
+	ecapi.WarnRetention(d, want.SnapshotRetentionDays, cur.SnapshotRetentionDays)
+	add("settings", settings(d, want, fields.Changes(&want, &cur, paths...)), false, paths...)
+	return append(now, late...)
+}
+
+// upgrade returns the call that upgrades the engine, with a parameter group of
+// the new family if it needs one.
+func upgrade(d *engine.Diff[API], want Spec, cur *Spec) (modify, []validate.Path) {
+	in, paths := modify{EngineVersion: &want.EngineVersion}, []validate.Path{"engineVersion"}
+	family := ecapi.Family(string(cur.Engine), want.EngineVersion)
+	switch custom := cur.ParameterGroup != "" && !isDefault(cur.ParameterGroup); {
+	case ecapi.Older(want.EngineVersion, cur.EngineVersion):
+		d.Issues.Add("engineVersion", validate.Unsupported, "AWS cannot downgrade from %s to %s", cur.EngineVersion, want.EngineVersion)
+	case family == cur.family():
+	case custom && cmp.Or(want.ParameterGroup, cur.ParameterGroup) == cur.ParameterGroup:
+		d.Issues.Add("parameterGroup", validate.Conflict, "%q is of family %s; version %s needs one of family %s, under a new name",
+			cur.ParameterGroup, cur.family(), want.EngineVersion, family)
+	case !custom && (want.ParameterGroup == "" || isDefault(want.ParameterGroup)):
+		cur.ParameterGroup = "default." + family
+	default:
+		in.CacheParameterGroupName, paths = &want.ParameterGroup, append(paths, "parameterGroup")
+	}
+	return in, paths
+}
+
+func rescale(want, cur Spec, have *State) modify {
+	in := modify{NumCacheNodes: ecapi.Number(want.Nodes)}
+	if want.Nodes > cur.Nodes {
+		// Additions add to those that are pending, so only the rest get zones.
+		if from := max(cur.Nodes, have.Pending.Nodes); len(want.Zones) > from {
+			in.NewAvailabilityZones = want.Zones[from:]
+		}
+		if want.azMode() == types.AZModeCrossAz {
+			in.AZMode = types.AZModeCrossAz
+		}
+	}
+	for _, n := range have.Nodes[min(want.Nodes, len(have.Nodes)):] {
+		in.CacheNodeIdsToRemove = append(in.CacheNodeIdsToRemove, n.ID)
+	}
+	return in
+}
+
+func settings(d *engine.Diff[API], want Spec, changes engine.Changes) modify {
+	var in modify
+	for _, c := range changes {
+		switch c.Path {
+		case "securityGroupIDs":
+			in.SecurityGroupIds = want.SecurityGroupIDs
+		case "securityGroupNames":
+			in.CacheSecurityGroupNames = want.SecurityGroupNames
+		case "maintenanceWindow":
+			in.PreferredMaintenanceWindow = &want.MaintenanceWindow
+		case "snapshotWindow":
+			in.SnapshotWindow = &want.SnapshotWindow
+		case "snapshotRetentionDays":
+			in.SnapshotRetentionLimit = ecapi.Count(want.SnapshotRetentionDays)
+		case "notificationTopic":
+			in.NotificationTopicArn, in.NotificationTopicStatus = ecapi.Topic(*want.NotificationTopic)
+		}
+		if c.To == "[]" && !c.Unknown {
+			d.Issues.Add(c.Path, validate.Unsupported, "AWS cannot take the last security group away")
+		}
+	}
+	return in
+}

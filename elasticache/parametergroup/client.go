@@ -1,0 +1,89 @@
+package parametergroup
+
+import (
+	"context"
+	"iter"
+
+	ec "github.com/aws/aws-sdk-go-v2/service/elasticache"
+
+	"github.com/regionwise/regionwise/internal/ecapi"
+	"github.com/regionwise/regionwise/internal/engine"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/regional"
+)
+
+// API is the SDK methods that a Client may call. A mock can embed it, and
+// implement only those that its test reaches.
+type API interface {
+	DescribeCacheParameterGroups(context.Context, *ec.DescribeCacheParameterGroupsInput, ...func(*ec.Options)) (*ec.DescribeCacheParameterGroupsOutput, error)
+	DescribeCacheParameters(context.Context, *ec.DescribeCacheParametersInput, ...func(*ec.Options)) (*ec.DescribeCacheParametersOutput, error)
+	DescribeEngineDefaultParameters(context.Context, *ec.DescribeEngineDefaultParametersInput, ...func(*ec.Options)) (*ec.DescribeEngineDefaultParametersOutput, error)
+	CreateCacheParameterGroup(context.Context, *ec.CreateCacheParameterGroupInput, ...func(*ec.Options)) (*ec.CreateCacheParameterGroupOutput, error)
+	ModifyCacheParameterGroup(context.Context, *ec.ModifyCacheParameterGroupInput, ...func(*ec.Options)) (*ec.ModifyCacheParameterGroupOutput, error)
+	ResetCacheParameterGroup(context.Context, *ec.ResetCacheParameterGroupInput, ...func(*ec.Options)) (*ec.ResetCacheParameterGroupOutput, error)
+	DeleteCacheParameterGroup(context.Context, *ec.DeleteCacheParameterGroupInput, ...func(*ec.Options)) (*ec.DeleteCacheParameterGroupOutput, error)
+	DescribeCacheClusters(context.Context, *ec.DescribeCacheClustersInput, ...func(*ec.Options)) (*ec.DescribeCacheClustersOutput, error)
+	ListTagsForResource(context.Context, *ec.ListTagsForResourceInput, ...func(*ec.Options)) (*ec.ListTagsForResourceOutput, error)
+	AddTagsToResource(context.Context, *ec.AddTagsToResourceInput, ...func(*ec.Options)) (*ec.AddTagsToResourceOutput, error)
+	RemoveTagsFromResource(context.Context, *ec.RemoveTagsFromResourceInput, ...func(*ec.Options)) (*ec.RemoveTagsFromResourceOutput, error)
+	DescribeEvents(context.Context, *ec.DescribeEventsInput, ...func(*ec.Options)) (*ec.DescribeEventsOutput, error)
+}
+
+// Result is what an Apply or a Delete did.
+type Result = plan.ResultOf[*State]
+
+// Client manages parameter groups in any scope. It is safe for concurrent use.
+type Client struct {
+	engine *engine.Client[Spec, *State, API]
+}
+
+// New returns a Client that reaches AWS through a pool.
+func New(p *regional.Pool) *Client {
+	return NewFromAPI(func(ctx context.Context, s regional.Scope) (API, error) { return ecapi.Clients.Client(ctx, p, s) })
+}
+
+// NewFromAPI returns a Client that gets each scope's API from api, as for mocks.
+func NewFromAPI(api func(context.Context, regional.Scope) (API, error)) *Client {
+	return &Client{engine.NewClient(kind, api)}
+}
+
+// Diff plans the way from have, which is nil if the parameter group is absent, to
+// want. It does no I/O and changes no argument.
+func Diff(want Spec, have *State, o plan.Options) (*plan.Plan, error) {
+	return kind.Diff(want, have, o)
+}
+
+// Read returns a parameter group's State, or [plan.ErrNotFound]. It never waits.
+func (c *Client) Read(ctx context.Context, s regional.Scope, name string) (*State, error) {
+	return c.engine.Read(ctx, s, name)
+}
+
+// List yields the parameter groups of a scope, whoever owns them. An error ends it.
+func (c *Client) List(ctx context.Context, s regional.Scope) iter.Seq2[*State, error] {
+	return c.engine.List(ctx, s)
+}
+
+// Plan is Read, [Diff], and checks with AWS. It never waits and never writes.
+func (c *Client) Plan(ctx context.Context, s Spec, o plan.Options) (*plan.Plan, error) {
+	return c.engine.Plan(ctx, s, o)
+}
+
+// Apply makes the parameter group as s says. The Result is non-nil on error too.
+// To resume after a crash or a timeout, call it again.
+func (c *Client) Apply(ctx context.Context, s Spec, o plan.Options) (*Result, error) {
+	return c.engine.Apply(ctx, s, o)
+}
+
+// Delete removes an owned parameter group, and succeeds if it is gone already.
+// Calling it is consent to the risks of that.
+func (c *Client) Delete(ctx context.Context, s regional.Scope, name string, o plan.Options) (*Result, error) {
+	return c.engine.Delete(ctx, s, name, o)
+}
+
+// Resource returns s for a stack.
+func (c *Client) Resource(s Spec) plan.Resource { return c.engine.Resource(s) }
+
+// Owned implements [plan.Catalog].
+func (c *Client) Owned(ctx context.Context, s regional.Scope, o plan.Options) ([]plan.Resource, error) {
+	return c.engine.Owned(ctx, s, o, (*State).Spec)
+}

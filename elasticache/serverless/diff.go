@@ -1,0 +1,210 @@
+package serverless
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	ec "github.com/aws/aws-sdk-go-v2/service/elasticache"
+	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+
+	"github.com/regionwise/regionwise/elasticache"
+	"github.com/regionwise/regionwise/internal/ecapi"
+	"github.com/regionwise/regionwise/internal/engine"
+	"github.com/regionwise/regionwise/internal/retried"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/validate"
+)
+
+const fixed = engine.Fixed | engine.Vital
+
+var fields = engine.Table[Spec]{
+	engine.Text("description", 0, func(s *Spec) *string { return &s.Description }),
+	engine.Text("engine", engine.Vital, func(s *Spec) *elasticache.Engine { return &s.Engine }),
+	engine.Text("majorEngineVersion", 0, func(s *Spec) *string { return &s.MajorEngineVersion }),
+	engine.Shown("limits", engine.Vital, func(s *Spec) **Limits { return &s.Limits }, showLimits),
+	engine.Set("subnetIDs", fixed, func(s *Spec) *[]string { return &s.SubnetIDs }),
+	engine.Set("securityGroupIDs", engine.Vital, func(s *Spec) *[]string { return &s.SecurityGroupIDs }),
+	engine.Text("networkType", fixed, func(s *Spec) *string { return &s.NetworkType }).Of(ecapi.NetworkTypes()...),
+	engine.Text("connectionType", fixed, func(s *Spec) *string { return &s.ConnectionType }).Of("vpc", "public"),
+	engine.Set("integrations", fixed, func(s *Spec) *[]string { return &s.Integrations }).Of("[]", "[dynamodb]"),
+	engine.Text("kmsKey", engine.Seed|engine.Vital, func(s *Spec) *string { return &s.KMSKey }),
+	engine.Clearable("userGroup", engine.Vital, func(s *Spec) **string { return &s.UserGroup }),
+	engine.Count("snapshotRetentionDays", 0, func(s *Spec) **int { return &s.SnapshotRetentionDays }),
+	engine.Text("snapshotTime", 0, func(s *Spec) *string { return &s.SnapshotTime }),
+	engine.Shown("restore", engine.Seed, func(s *Spec) **Restore { return &s.Restore }, func(r *Restore) string {
+		r = cmp.Or(r, &Restore{})
+		return r.Snapshot + r.ServerlessSnapshot + strings.Join(r.S3Files, ", ") // only one is set
+	}),
+}
+
+func showLimits(l *Limits) string {
+	if l == nil {
+		return ""
+	}
+	span := func(least, most int) string {
+		if most == 0 {
+			return fmt.Sprintf("%d or more", least)
+		}
+		return fmt.Sprintf("%d to %d", least, most)
+	}
+	return span(l.MinStorageGB, l.MaxStorageGB) + " GB, " + span(l.MinECPU, l.MaxECPU) + " ECPU"
+}
+
+// request states the limits that differ from have. Zero clears one.
+func (l *Limits) request(have Limits) *types.CacheUsageLimits {
+	if l == nil || *l == have {
+		return nil
+	}
+	bound := func(want, have int) *int32 {
+		if want == 0 && have == 0 {
+			return nil
+		}
+		return ecapi.Int32(want)
+	}
+	var out types.CacheUsageLimits
+	if least, most := bound(l.MinStorageGB, have.MinStorageGB), bound(l.MaxStorageGB, have.MaxStorageGB); least != nil || most != nil {
+		out.DataStorage = &types.DataStorage{Unit: types.DataStorageUnitGb, Minimum: least, Maximum: most}
+	}
+	if least, most := bound(l.MinECPU, have.MinECPU), bound(l.MaxECPU, have.MaxECPU); least != nil || most != nil {
+		out.ECPUPerSecond = &types.ECPUPerSecond{Minimum: least, Maximum: most}
+	}
+	return &out
+}
+
+func (s Spec) created() Spec {
+	s = s.canonical()
+	s.Engine = cmp.Or(s.Engine, elasticache.Redis)
+	return s
+}
+
+func create(d *engine.Diff[API], want Spec, c engine.Creation) {
+	want = want.created()
+	d.Issues = append(d.Issues, want.issues()...)
+	seed := cmp.Or(want.Restore, &Restore{})
+	if c.Snapshot != "" {
+		want.Restore, seed = nil, &Restore{ServerlessSnapshot: c.Snapshot}
+	}
+	d.Add(engine.Step[API]{
+		ID: engine.CreateStep, Changes: fields.Describe(want), Calls: ecapi.Calls("CreateServerlessCache"),
+		Run: func(ctx context.Context, e engine.Env[API]) error {
+			in := &ec.CreateServerlessCacheInput{
+				ServerlessCacheName: &want.Name, Description: ecapi.Str(want.Description), Engine: ecapi.Str(want.Engine),
+				MajorEngineVersion: ecapi.Str(want.MajorEngineVersion), CacheUsageLimits: want.Limits.request(Limits{}),
+				SubnetIds: ecapi.List(want.SubnetIDs), SecurityGroupIds: ecapi.List(want.SecurityGroupIDs),
+				NetworkType: types.NetworkType(want.NetworkType), ConnectionType: types.ConnectionType(want.ConnectionType),
+				KmsKeyId: ecapi.Str(want.KMSKey), UserGroupId: ecapi.Str(aws.ToString(want.UserGroup)),
+				SnapshotRetentionLimit: ecapi.Count(want.SnapshotRetentionDays), DailySnapshotTime: ecapi.Str(want.SnapshotTime),
+				SnapshotArnsToRestore: ecapi.List(seed.S3Files), Tags: ecapi.Tags(c.Tags),
+			}
+			for _, i := range want.Integrations {
+				in.Integrations = append(in.Integrations, types.IntegrationRequest{IntegrationType: types.IntegrationType(i)})
+			}
+			if seed.Snapshot != "" {
+				in.SnapshotArnsToRestore = ecapi.ARNs(want.Scope, "snapshot:"+strings.ToLower(seed.Snapshot))
+			} else if seed.ServerlessSnapshot != "" {
+				in.SnapshotArnsToRestore = ecapi.ARNs(want.Scope, "serverlesscachesnapshot:"+strings.ToLower(seed.ServerlessSnapshot))
+			}
+			return ecapi.Err(e.API.CreateServerlessCache(ctx, in))
+		},
+	})
+}
+
+// unreachable says why AWS cannot take a cache from one engine and version to
+// another, or returns "".
+func unreachable(from, to Spec) string {
+	switch {
+	case from.Engine != "" && (from.Engine == elasticache.Memcached) != (to.Engine == elasticache.Memcached):
+		return fmt.Sprintf("AWS cannot go from %s to %s; create a cache under a new name", from.Engine, to.Engine)
+	case older(to.MajorEngineVersion, from.MajorEngineVersion):
+		return fmt.Sprintf("AWS cannot downgrade from %s to %s", from.MajorEngineVersion, to.MajorEngineVersion)
+	}
+	return ""
+}
+
+func update(d *engine.Diff[API], want Spec, have *State) {
+	want, live := want.canonical(), have.live()
+	if live.Scope, live.Name = want.Scope, want.Name; len(want.Integrations) == 0 && live.Integrations == nil {
+		live.Integrations = []string{}
+	}
+	if want.SubnetIDs = ecapi.List(want.SubnetIDs); live.SecurityGroupIDs == nil {
+		live.SecurityGroupIDs = []string{}
+	}
+	engine.CompareFixed(d, fields, &want, &live)
+	ecapi.CompareKey(d, want.KMSKey, live.KMSKey, have.StorageEncryption == "sse-elasticache")
+	if len(want.Integrations) > 0 && live.Integrations == nil {
+		d.Issues.Add("integrations", validate.Unsupported, "are create-only, and AWS lists none for the cache; create one under a new name")
+	}
+	end := fields.Overlay(live, want)
+	d.Issues = append(d.Issues, engine.NewIssues(live.issues(), end.issues())...)
+
+	modify := func(id string, in ec.ModifyServerlessCacheInput, risks []plan.Risk, paths ...validate.Path) bool {
+		changes := fields.Changes(&want, &live, paths...)
+		if len(changes) > 0 {
+			in.ServerlessCacheName, changes[0].Unknown = &want.Name, changes[0].Unknown && id != "description"
+			d.Add(engine.Step[API]{ID: id, Changes: changes, Risks: risks, Calls: ecapi.Calls("ModifyServerlessCache"),
+				Run: func(ctx context.Context, e engine.Env[API]) error {
+					return ecapi.Err(e.API.ModifyServerlessCache(ctx, &in))
+				}})
+		}
+		return len(changes) > 0
+	}
+	userGroup := func() {
+		in := ec.ModifyServerlessCacheInput{UserGroupId: ecapi.Str(aws.ToString(want.UserGroup))}
+		if in.UserGroupId == nil {
+			in.RemoveUserGroup = new(true)
+		}
+		modify("user-group", in, []plan.Risk{plan.BreaksClients}, "userGroup")
+	}
+	// Redis takes only its own user groups, so the group changes while the cache is Valkey.
+	if end.Engine != elasticache.Valkey {
+		userGroup()
+	}
+	upgrade := ec.ModifyServerlessCacheInput{Engine: ecapi.Str(end.Engine), MajorEngineVersion: ecapi.Str(end.MajorEngineVersion)}
+	if modify("engine", upgrade, []plan.Risk{plan.Interruption, plan.Irreversible}, "engine", "majorEngineVersion") {
+		if problem := unreachable(live, end); problem != "" {
+			d.Issues.Add("majorEngineVersion", validate.Unsupported, "%s", problem)
+		}
+	}
+	if end.Engine == elasticache.Valkey {
+		userGroup()
+	}
+	if modify("security-groups", ec.ModifyServerlessCacheInput{SecurityGroupIds: want.SecurityGroupIDs}, nil, "securityGroupIDs") && len(want.SecurityGroupIDs) == 0 {
+		d.Issues.Add("securityGroupIDs", validate.Unsupported, "AWS cannot take the last security group away")
+	}
+	if l := want.Limits; l != nil && l.MaxStorageGB != 0 && l.MaxStorageGB < cmp.Or(have.Limits.MaxStorageGB, math.MaxInt) {
+		d.Warn("limits.maxStorageGB: a cache that is past its maximum evicts keys and refuses writes")
+	}
+	modify("limits", ec.ModifyServerlessCacheInput{CacheUsageLimits: want.Limits.request(have.Limits)}, nil, "limits")
+	modify("description", ec.ModifyServerlessCacheInput{Description: &want.Description}, nil, "description")
+	modify("snapshot-time", ec.ModifyServerlessCacheInput{DailySnapshotTime: &want.SnapshotTime}, nil, "snapshotTime")
+	modify("snapshot-retention", ec.ModifyServerlessCacheInput{SnapshotRetentionLimit: ecapi.Count(want.SnapshotRetentionDays)}, nil, "snapshotRetentionDays")
+	ecapi.WarnRetention(d, want.SnapshotRetentionDays, live.SnapshotRetentionDays)
+}
+
+func replaceable(d *engine.Diff[API], want Spec, have *State) {
+	want, live := want.canonical(), have.live()
+	fresh := fields.Overlay(Spec{Limits: &Limits{}, NetworkType: "ipv4", ConnectionType: "vpc", Integrations: []string{}, UserGroup: new("")}, want.created())
+	if want.ConnectionType == "public" {
+		live.SubnetIDs, live.SecurityGroupIDs = nil, nil
+	}
+	engine.RequireVital(d, fields, &want, &live, &fresh)
+	if problem := unreachable(live, fresh); problem != "" && d.Options.Snapshot {
+		d.Issues.Add("majorEngineVersion", validate.Unsupported, "the final snapshot could not be restored: %s", problem)
+	}
+}
+
+func remove(d *engine.Diff[API], _ *State, finalSnapshot string) {
+	s := ecapi.DeleteStep("DeleteServerlessCache", func(ctx context.Context, api API) error {
+		err := ecapi.DeleteErr(api.DeleteServerlessCache(ctx, &ec.DeleteServerlessCacheInput{ServerlessCacheName: &d.Ref.Name, FinalSnapshotName: ecapi.Str(finalSnapshot)}))
+		if retried.Code(err) == "DependencyViolation" { // its VPC endpoint is still being let go
+			return engine.As(engine.FaultBusy, err)
+		}
+		return err
+	})
+	s.Calls = ecapi.DeleteCalls("DeleteServerlessCache", "CreateServerlessCacheSnapshot", finalSnapshot)
+	d.Add(s)
+}

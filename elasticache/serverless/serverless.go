@@ -1,0 +1,210 @@
+// Package serverless manages serverless caches, for Valkey, Redis and Memcached.
+// It has the same names as package elasticache.
+//
+// AWS changes one field to a call, so each is a step. Engine switches and major
+// upgrades are made in place.
+package serverless
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"github.com/regionwise/regionwise/elasticache"
+	"github.com/regionwise/regionwise/internal/ecapi"
+	"github.com/regionwise/regionwise/internal/engine"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/regional"
+	"github.com/regionwise/regionwise/validate"
+)
+
+// Kind is the kind of a serverless cache.
+const Kind plan.Kind = "elasticache/serverless"
+
+// Spec says what a serverless cache should be. An unset field is unmanaged.
+type Spec struct {
+	Scope       regional.Scope `json:"scope"`
+	Name        string         `json:"name"`
+	Description string         `json:"description,omitzero"`
+	// Engine is created as Redis if it is empty.
+	Engine elasticache.Engine `json:"engine,omitzero"`
+	// MajorEngineVersion is as "8", or "1.6" for Memcached.
+	MajorEngineVersion string `json:"majorEngineVersion,omitzero"`
+	// Limits is all the usage limits; &Limits{} is none.
+	Limits *Limits `json:"limits,omitzero"`
+
+	SubnetIDs        []string `json:"subnetIDs,omitzero"` // create-only
+	SecurityGroupIDs []string `json:"securityGroupIDs,omitzero"`
+	// NetworkType is "ipv4", "ipv6" or "dual_stack". It is create-only.
+	NetworkType string `json:"networkType,omitzero"`
+	// ConnectionType is "vpc" or "public". It is create-only.
+	ConnectionType string `json:"connectionType,omitzero"`
+	// Integrations may hold "dynamodb". It is create-only.
+	Integrations []string `json:"integrations,omitzero"`
+	// KMSKey is a key's id, ARN or alias. It is create-only.
+	KMSKey string `json:"kmsKey,omitzero"`
+	// UserGroup is a user group's name; "" clears it.
+	UserGroup *string `json:"userGroup,omitzero"`
+
+	// SnapshotRetentionDays is from 0, no backups, to 35.
+	SnapshotRetentionDays *int `json:"snapshotRetentionDays,omitzero"`
+	// SnapshotTime is when the daily backup starts, as "05:00" in UTC.
+	SnapshotTime string `json:"snapshotTime,omitzero"`
+	// Restore is what a new cache starts from. It is never a diff.
+	Restore *Restore          `json:"restore,omitzero"`
+	Tags    map[string]string `json:"tags,omitzero"`
+}
+
+// Limits bounds a cache's usage. Zero is no bound.
+type Limits struct {
+	MinStorageGB int `json:"minStorageGB,omitzero"` // from 1 to 5,000
+	MaxStorageGB int `json:"maxStorageGB,omitzero"`
+	MinECPU      int `json:"minECPU,omitzero"` // per second, from 1,000 to 15,000,000
+	MaxECPU      int `json:"maxECPU,omitzero"`
+}
+
+// Restore names one source of a new cache's data.
+type Restore struct {
+	Snapshot           string   `json:"snapshot,omitzero"` // of a replication group or a cluster
+	ServerlessSnapshot string   `json:"serverlessSnapshot,omitzero"`
+	S3Files            []string `json:"s3Files,omitzero"` // ARNs of RDB files
+}
+
+// Ref returns the cache's identity.
+func (s Spec) Ref() plan.Ref { return ecapi.Ref(s.Scope, Kind, s.Name) }
+
+func (s Spec) canonical() Spec {
+	s.Name, s.Engine = strings.ToLower(s.Name), elasticache.Engine(strings.ToLower(string(s.Engine)))
+	s.NetworkType, s.ConnectionType, s.Integrations = strings.ToLower(s.NetworkType), strings.ToLower(s.ConnectionType), engine.Lower(s.Integrations)
+	if s.UserGroup != nil {
+		s.UserGroup = new(strings.ToLower(*s.UserGroup))
+	}
+	return s
+}
+
+var majorForm = regexp.MustCompile(`^([2-9]|[1-9][0-9]|1(\.[0-9]{1,2})?)$`)
+
+// older reports whether one major version is known to be older than another.
+func older(a, b string) bool {
+	dotted := func(v string) string { return map[bool]string{true: v, false: v + ".0"}[strings.Contains(v, ".")] }
+	return ecapi.Older(dotted(a), dotted(b))
+}
+
+// Validate checks the spec offline, and reports every problem in a [*validate.Error].
+func (s Spec) Validate() error {
+	l := s.canonical().issues()
+	return l.Err()
+}
+
+func (s Spec) issues() validate.List {
+	var l validate.List
+	ecapi.CheckIdentity(&l, s.Scope, s.Name, 40)
+	l.Text("description", s.Description, 255)
+	validate.OneOf(&l, "engine", s.Engine, elasticache.Redis, elasticache.Valkey, elasticache.Memcached)
+	if s.MajorEngineVersion != "" && !majorForm.MatchString(s.MajorEngineVersion) {
+		l.Add("majorEngineVersion", validate.Invalid, `%q is not a major version, which looks like "8", or "1.6" for Memcached`, s.MajorEngineVersion)
+	}
+	if m := s.Limits; m != nil {
+		checkLimit(&l, "limits.minStorageGB", "limits.maxStorageGB", m.MinStorageGB, m.MaxStorageGB, 1, 5000)
+		checkLimit(&l, "limits.minECPU", "limits.maxECPU", m.MinECPU, m.MaxECPU, 1000, 15_000_000)
+	}
+	l.Set("subnetIDs", s.SubnetIDs, ecapi.IDs("subnet"))
+	l.Set("securityGroupIDs", s.SecurityGroupIDs, ecapi.IDs("sg"))
+	ecapi.CheckNetwork(&l, s.NetworkType, "")
+	validate.OneOf(&l, "connectionType", s.ConnectionType, "vpc", "public")
+	l.Set("integrations", s.Integrations, func(l *validate.List, at validate.Path, v string) { validate.OneOf(l, at, v, "dynamodb") })
+	if s.Engine != "" && s.Engine != elasticache.Valkey || older(s.MajorEngineVersion, "9") {
+		if s.ConnectionType == "public" {
+			l.Add("connectionType", validate.Conflict, `"public" needs Valkey 9 or later`)
+		}
+		if len(s.Integrations) > 0 {
+			l.Add("integrations", validate.Conflict, "need Valkey 9 or later")
+		}
+	}
+	ecapi.CheckKey(&l, "kmsKey", s.KMSKey, s.Scope.Region)
+	if ecapi.CheckName(&l, "userGroup", aws.ToString(s.UserGroup), 40); aws.ToString(s.UserGroup) != "" && s.Engine == elasticache.Memcached {
+		l.Add("userGroup", validate.Conflict, "Memcached has no users")
+	}
+	l.Range("snapshotRetentionDays", aws.ToInt(s.SnapshotRetentionDays), 0, 35)
+	if _, ok := ecapi.ParseClock(s.SnapshotTime); !ok && s.SnapshotTime != "" {
+		l.Add("snapshotTime", validate.Invalid, `%q is not a time, which looks like "05:00" (UTC)`, s.SnapshotTime)
+	}
+	if r := s.Restore; r != nil {
+		ecapi.CheckRestore(&l, r.S3Files, map[string]string{"snapshot": r.Snapshot, "serverlessSnapshot": r.ServerlessSnapshot})
+	}
+	engine.CheckTags(&l, "tags", s.Tags, ecapi.MaxTags)
+	return l
+}
+
+func checkLimit(l *validate.List, atLeast, atMost validate.Path, least, most, floor, ceiling int) {
+	l.Range(atLeast, cmp.Or(least, floor), floor, ceiling)
+	if l.Range(atMost, cmp.Or(most, floor), floor, ceiling); most != 0 && least > most {
+		l.Add(atLeast, validate.Conflict, "is %d, more than the maximum %d", least, most)
+	}
+}
+
+// State is a serverless cache as AWS shows it. Fields that it shares with Spec
+// mean the same.
+type State struct {
+	Scope regional.Scope `json:"scope"`
+	Name  string         `json:"name"`
+	ARN   string         `json:"arn,omitzero"`
+	// Owner is "" for nobody, or if TagsUnknown.
+	Owner string `json:"owner,omitzero"`
+	// Tags is the user's; ReservedTags is those of the library and of AWS.
+	// TagsUnknown means that AWS did not show them.
+	Tags         map[string]string `json:"tags,omitzero"`
+	ReservedTags map[string]string `json:"reservedTags,omitzero"`
+	TagsUnknown  bool              `json:"tagsUnknown,omitzero"`
+
+	Status  string    `json:"status"`
+	Created time.Time `json:"created,omitzero"`
+	// Endpoints has a Primary and a Reader.
+	Endpoints elasticache.Endpoints `json:"endpoints,omitzero"`
+
+	Description        string             `json:"description,omitzero"`
+	Engine             elasticache.Engine `json:"engine,omitzero"`
+	MajorEngineVersion string             `json:"majorEngineVersion,omitzero"`
+	EngineVersion      string             `json:"engineVersion,omitzero"`
+	Limits             Limits             `json:"limits,omitzero"`
+	SubnetIDs          []string           `json:"subnetIDs,omitzero"`
+	SecurityGroupIDs   []string           `json:"securityGroupIDs,omitzero"`
+	NetworkType        string             `json:"networkType,omitzero"`
+	ConnectionType     string             `json:"connectionType,omitzero"`
+	// Integrations is nil if AWS listed none, which does not prove that there are none.
+	Integrations []string `json:"integrations,omitzero"`
+	KMSKey       string   `json:"kmsKey,omitzero"`
+	// StorageEncryption is "sse-elasticache" or "sse-kms".
+	StorageEncryption     string `json:"storageEncryption,omitzero"`
+	UserGroup             string `json:"userGroup,omitzero"`
+	SnapshotRetentionDays *int   `json:"snapshotRetentionDays,omitzero"`
+	SnapshotTime          string `json:"snapshotTime,omitzero"`
+}
+
+// Ref returns the cache's identity.
+func (s *State) Ref() plan.Ref { return ecapi.Ref(s.Scope, Kind, s.Name) }
+
+// Spec imports the cache: the [Diff] of the result against s is empty.
+func (s *State) Spec() Spec {
+	if s == nil {
+		return Spec{}
+	}
+	spec := s.live()
+	if spec.Tags, spec.UserGroup = maps.Clone(s.Tags), ecapi.Str(s.UserGroup); s.Limits == (Limits{}) {
+		spec.Limits = nil
+	}
+	return fields.Sound(spec, Spec.issues)
+}
+
+func (s *State) live() Spec {
+	return Spec{
+		Scope: s.Scope, Name: s.Name, Description: s.Description, Engine: s.Engine, MajorEngineVersion: s.MajorEngineVersion,
+		Limits: new(s.Limits), SubnetIDs: ecapi.List(s.SubnetIDs), SecurityGroupIDs: ecapi.List(s.SecurityGroupIDs),
+		NetworkType: s.NetworkType, ConnectionType: s.ConnectionType, Integrations: s.Integrations, KMSKey: s.KMSKey,
+		UserGroup: &s.UserGroup, SnapshotRetentionDays: engine.Clone(s.SnapshotRetentionDays), SnapshotTime: s.SnapshotTime,
+	}.canonical()
+}

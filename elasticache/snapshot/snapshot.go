@@ -1,0 +1,106 @@
+// Package snapshot manages manual snapshots of replication groups, clusters and
+// serverless caches. It has the same names as package elasticache.
+//
+// A snapshot is taken once. Only its tags change afterwards, and it is never
+// replaced for a field: another source or key needs another name. AWS keeps the
+// snapshots of serverless caches apart from the others; here they share one
+// set of names.
+package snapshot
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/regionwise/regionwise/elasticache"
+	"github.com/regionwise/regionwise/internal/ecapi"
+	"github.com/regionwise/regionwise/internal/engine"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/regional"
+	"github.com/regionwise/regionwise/validate"
+)
+
+// Kind is the kind of a snapshot.
+const Kind plan.Kind = "elasticache/snapshot"
+
+// Spec says that a snapshot should exist. To take it, it names one source, which
+// need not exist afterwards.
+type Spec struct {
+	Scope            regional.Scope `json:"scope"`
+	Name             string         `json:"name"`
+	ReplicationGroup string         `json:"replicationGroup,omitzero"`
+	Cluster          string         `json:"cluster,omitzero"`
+	ServerlessCache  string         `json:"serverlessCache,omitzero"`
+	// KMSKey is a key's id, ARN or alias. The default is the source's.
+	KMSKey string            `json:"kmsKey,omitzero"`
+	Tags   map[string]string `json:"tags,omitzero"`
+}
+
+// Ref returns the snapshot's identity.
+func (s Spec) Ref() plan.Ref { return ecapi.Ref(s.Scope, Kind, s.Name) }
+
+func (s Spec) canonical() Spec {
+	for _, v := range []*string{&s.Name, &s.ReplicationGroup, &s.Cluster, &s.ServerlessCache} {
+		*v = strings.ToLower(*v)
+	}
+	return s
+}
+
+func (s Spec) needs() []plan.Ref {
+	return slices.Concat(ecapi.Refs(s.Scope, ecapi.Group, s.ReplicationGroup), ecapi.Refs(s.Scope, ecapi.Cluster, s.Cluster),
+		ecapi.Refs(s.Scope, ecapi.Serverless, s.ServerlessCache))
+}
+
+// Validate checks the spec offline, and reports every problem in a [*validate.Error].
+func (s Spec) Validate() error {
+	var l validate.List
+	ecapi.CheckIdentity(&l, s.Scope, s.Name, 255)
+	ecapi.CheckName(&l, "replicationGroup", s.ReplicationGroup, 40)
+	ecapi.CheckName(&l, "cluster", s.Cluster, 50)
+	ecapi.CheckName(&l, "serverlessCache", s.ServerlessCache, 40)
+	if len(s.needs()) > 1 {
+		l.Add("replicationGroup", validate.Conflict, "only one of replicationGroup, cluster and serverlessCache may be set")
+	}
+	ecapi.CheckKey(&l, "kmsKey", s.KMSKey, s.Scope.Region)
+	engine.CheckTags(&l, "tags", s.Tags, ecapi.MaxTags)
+	return l.Err()
+}
+
+// State is a snapshot as AWS shows it. Fields that it shares with Spec mean the same.
+type State struct {
+	Scope regional.Scope `json:"scope"`
+	Name  string         `json:"name"`
+	ARN   string         `json:"arn,omitzero"`
+	// Owner is "" for nobody, or if TagsUnknown.
+	Owner string `json:"owner,omitzero"`
+	// Tags is the user's; ReservedTags is those of the library and of AWS.
+	// TagsUnknown means that AWS did not show them.
+	Tags         map[string]string `json:"tags,omitzero"`
+	ReservedTags map[string]string `json:"reservedTags,omitzero"`
+	TagsUnknown  bool              `json:"tagsUnknown,omitzero"`
+
+	Status           string    `json:"status"`
+	Created          time.Time `json:"created,omitzero"`
+	ReplicationGroup string    `json:"replicationGroup,omitzero"`
+	Cluster          string    `json:"cluster,omitzero"`
+	ServerlessCache  string    `json:"serverlessCache,omitzero"`
+	// Serverless says which of AWS's two sorts of snapshot it is.
+	Serverless    bool               `json:"serverless,omitzero"`
+	KMSKey        string             `json:"kmsKey,omitzero"`
+	Engine        elasticache.Engine `json:"engine,omitzero"`
+	EngineVersion string             `json:"engineVersion,omitzero"`
+}
+
+// Ref returns the snapshot's identity.
+func (s *State) Ref() plan.Ref { return ecapi.Ref(s.Scope, Kind, s.Name) }
+
+// Spec imports the snapshot: the [Diff] of the result against s is empty. It
+// names no source, so that a snapshot that has been deleted is not taken anew
+// under its old name.
+func (s *State) Spec() Spec {
+	if s == nil {
+		return Spec{}
+	}
+	return Spec{Scope: s.Scope, Name: s.Name, KMSKey: s.KMSKey, Tags: maps.Clone(s.Tags)}
+}

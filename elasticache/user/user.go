@@ -1,0 +1,158 @@
+// Package user manages the users of Redis and Valkey caches. It has the same
+// names as package elasticache.
+//
+// AWS rewrites access strings and never shows passwords. So tags keep digests
+// of the access string as it was sent and as it was read back, and the versions
+// of the passwords. With [waiter.Once], pass [plan.Options.Resume]: it is how
+// the next call knows that such a change has been sent.
+package user
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/regionwise/regionwise/elasticache"
+	"github.com/regionwise/regionwise/internal/ecapi"
+	"github.com/regionwise/regionwise/internal/engine"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/regional"
+	"github.com/regionwise/regionwise/validate"
+)
+
+// Kind is the kind of a user.
+const Kind plan.Kind = "elasticache/user"
+
+// Authentication is how a user signs in.
+type Authentication string
+
+// The ways to sign in. Valkey has no NoPassword users.
+const (
+	Password   Authentication = "password"
+	IAM        Authentication = "iam"
+	NoPassword Authentication = "no-password"
+)
+
+// Spec says what a user should be. An unset field is unmanaged.
+type Spec struct {
+	Scope regional.Scope `json:"scope"`
+	// Name is the user's id.
+	Name string `json:"name"`
+	// UserName is what clients sign in as. It is create-only, and created as
+	// Name if it is empty. A Redis user group needs a user with "default" here.
+	UserName string `json:"userName,omitzero"`
+	// Engine is created as Redis if it is empty, and can go to Valkey.
+	Engine elasticache.Engine `json:"engine,omitzero"`
+	// AccessString is as "on ~app:* +@read". It is required to create the user.
+	AccessString string `json:"accessString,omitzero"`
+	// Authentication is Password if it is empty and there are Passwords.
+	Authentication Authentication `json:"authentication,omitzero"`
+	// Passwords is one or two. To rotate, add the new one, move the clients, and
+	// drop the old one.
+	Passwords []plan.Secret `json:"passwords,omitzero"`
+	// AssumeCurrent says that live passwords of unknown versions are these.
+	AssumeCurrent bool              `json:"assumeCurrent,omitzero"`
+	Tags          map[string]string `json:"tags,omitzero"`
+}
+
+// Ref returns the user's identity.
+func (s Spec) Ref() plan.Ref { return ecapi.Ref(s.Scope, Kind, s.Name) }
+
+func (s Spec) canonical() Spec {
+	s.Name, s.Engine = strings.ToLower(s.Name), elasticache.Engine(strings.ToLower(string(s.Engine)))
+	s.AccessString = strings.Join(strings.Fields(s.AccessString), " ")
+	if s.Authentication = Authentication(strings.ToLower(string(s.Authentication))); len(s.Passwords) > 0 {
+		s.Authentication = cmp.Or(s.Authentication, Password)
+	}
+	return s
+}
+
+// Validate checks the spec offline, and reports every problem in a [*validate.Error].
+func (s Spec) Validate() error {
+	l := s.canonical().issues()
+	return l.Err()
+}
+
+func (s Spec) issues() validate.List {
+	var l validate.List
+	ecapi.CheckScope(&l, s.Scope)
+	ecapi.CheckOwnName(&l, s.Ref())
+	ecapi.CheckName(&l, "name", s.Name, 40)
+	validate.OneOf(&l, "engine", s.Engine, elasticache.Redis, elasticache.Valkey)
+	validate.OneOf(&l, "authentication", s.Authentication, Password, IAM, NoPassword)
+	if l.Text("userName", s.UserName, 120); strings.ContainsFunc(s.UserName, unicode.IsSpace) {
+		l.Add("userName", validate.Invalid, "%q holds white space", s.UserName)
+	}
+	if slices.ContainsFunc(strings.Fields(s.AccessString), func(term string) bool { return strings.ContainsAny(term[:1], "<>#!") }) {
+		l.Add("accessString", validate.Invalid, "holds a password or its hash; give those as passwords")
+	}
+	if len(s.Passwords) > 2 {
+		l.Add("passwords", validate.OutOfRange, "has %d; a user has one or two", len(s.Passwords))
+	}
+	for i, p := range s.Passwords {
+		at := validate.Path("passwords").Index(i)
+		if engine.CheckSecret(&l, at, p); i > 0 && p.Version == s.Passwords[0].Version {
+			l.Add(at.Field("version"), validate.Duplicate, "%q appears twice", p.Version)
+		}
+	}
+	switch {
+	case len(s.Passwords) > 0 && s.Authentication != Password:
+		l.Add("passwords", validate.Conflict, "cannot be used with authentication %q", s.Authentication)
+	case len(s.Passwords) == 0 && (s.AssumeCurrent || s.Passwords != nil && s.Authentication != IAM && s.Authentication != NoPassword):
+		l.Add("passwords", validate.Required, "needs a password, unless authentication is %q or %q", IAM, NoPassword)
+	case s.Authentication == NoPassword && s.Engine == elasticache.Valkey:
+		l.Add("authentication", validate.Conflict, "a Valkey user needs a password or IAM")
+	case s.Authentication == IAM && s.UserName != "" && s.UserName != s.Name:
+		l.Add("userName", validate.Conflict, "must be the same as name for an IAM user")
+	}
+	engine.CheckTags(&l, "tags", s.Tags, ecapi.MaxTags-2)
+	return l
+}
+
+// State is a user as AWS shows it.
+type State struct {
+	Scope regional.Scope `json:"scope"`
+	Name  string         `json:"name"`
+	ARN   string         `json:"arn,omitzero"`
+	// Owner is "" for nobody, or if TagsUnknown.
+	Owner string `json:"owner,omitzero"`
+	// Tags is the user's; ReservedTags is those of the library and of AWS.
+	// TagsUnknown means that AWS did not show them.
+	Tags         map[string]string `json:"tags,omitzero"`
+	ReservedTags map[string]string `json:"reservedTags,omitzero"`
+	TagsUnknown  bool              `json:"tagsUnknown,omitzero"`
+
+	Status               string             `json:"status"`
+	UserName             string             `json:"userName,omitzero"`
+	Engine               elasticache.Engine `json:"engine,omitzero"`
+	AccessString         string             `json:"accessString,omitzero"` // as AWS has rewritten it
+	Authentication       Authentication     `json:"authentication,omitzero"`
+	PasswordCount        int                `json:"passwordCount,omitzero"`
+	MinimumEngineVersion string             `json:"minimumEngineVersion,omitzero"`
+	UserGroups           []string           `json:"userGroups,omitzero"`
+}
+
+// Ref returns the user's identity.
+func (s *State) Ref() plan.Ref { return ecapi.Ref(s.Scope, Kind, s.Name) }
+
+// Spec imports the user: the [Diff] of the result against s is empty. Passwords
+// have their versions, if those are known, and no Fetch.
+func (s *State) Spec() Spec {
+	if s == nil {
+		return Spec{}
+	}
+	spec := s.live()
+	if versions, sure := s.passwords(); sure {
+		for _, v := range versions {
+			spec.Passwords = append(spec.Passwords, plan.Secret{Version: v})
+		}
+	}
+	spec.Tags = maps.Clone(s.Tags)
+	return fields.Sound(spec, Spec.issues)
+}
+
+func (s *State) live() Spec {
+	return Spec{Scope: s.Scope, Name: s.Name, UserName: s.UserName, Engine: s.Engine, AccessString: s.AccessString, Authentication: s.Authentication}.canonical()
+}
