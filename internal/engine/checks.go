@@ -74,11 +74,15 @@ func Fact[T any](ctx context.Context, c *Checks, key any, ask func() (T, error))
 }
 
 func (c *Client[S, T, A]) check(ctx context.Context, api A, g goal[S], have T, p *plan.Plan, applying bool) error {
-	if c.kind.Check == nil || g.absent || p.Empty() {
-		return nil
-	}
 	checks := &Checks{Plan: p, applying: applying, facts: &c.facts}
-	if c.kind.Check(ctx, api, checks, g.spec, have); checks.err != nil {
+	switch {
+	case p.Empty():
+	case g.absent && c.kind.CheckDelete != nil:
+		c.kind.CheckDelete(ctx, api, checks, have)
+	case !g.absent && c.kind.Check != nil:
+		c.kind.Check(ctx, api, checks, g.spec, have)
+	}
+	if checks.err != nil {
 		return checks.err
 	}
 	if len(checks.Issues) > 0 {

@@ -56,6 +56,8 @@ type Kind[S Spec, T State, A any] struct {
 	List func(ctx context.Context, api A, scope regional.Scope) iter.Seq2[T, error]
 	// Check asks AWS whether the plan can work. It is optional.
 	Check func(ctx context.Context, api A, c *Checks, want S, have T)
+	// CheckDelete is Check for a resource that is wanted gone. It is optional.
+	CheckDelete func(ctx context.Context, api A, c *Checks, have T)
 
 	Service Service[A]
 	// Reads is the IAM actions of Read and Service.Events.
@@ -64,6 +66,8 @@ type Kind[S Spec, T State, A any] struct {
 	Resources func(S) []string
 	// Snapshots is nil for a kind that has none.
 	Snapshots *Snapshots[A]
+	// Timeouts is optional: the kind's own Create, Update and Delete.
+	Timeouts plan.Timeouts
 }
 
 // Service is what the kinds of one AWS service share.

@@ -82,6 +82,16 @@ func CheckTags(l *validate.List, at validate.Path, tags map[string]string, limit
 	}
 }
 
+// CheckPlainTags is CheckTags for a service that takes only some characters.
+func CheckPlainTags(l *validate.List, at validate.Path, tags map[string]string, limit int) {
+	CheckTags(l, at, tags, limit)
+	for _, k := range slices.Sorted(maps.Keys(tags)) {
+		if !tagSafe(k + tags[k]) {
+			l.Add(at.Key(k), validate.Invalid, `may hold only letters, digits, spaces and "_.:/=+-@"`)
+		}
+	}
+}
+
 // tagSafe reports whether every AWS service takes s as a tag's value.
 func tagSafe(s string) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool {

@@ -24,11 +24,11 @@ func (r *run[S, T, A]) target() waiter.Target {
 	t, limits := waiter.Target{Name: r.ref.String()}, r.o.Timeouts
 	switch step := r.flight.Step; {
 	case step == CreateStep || step == RestoreStep || step == "" && r.seen.meta.Status == "creating":
-		t.Op, t.Timeout = "create", cmp.Or(limits.Create, time.Hour)
+		t.Op, t.Timeout = "create", cmp.Or(limits.Create, r.kind.Timeouts.Create, time.Hour)
 	case step == DeleteStep || step == "" && (r.goal.absent || r.seen.meta.Phase == Deleting):
-		t.Op, t.Timeout = "delete", cmp.Or(limits.Delete, time.Hour)
+		t.Op, t.Timeout = "delete", cmp.Or(limits.Delete, r.kind.Timeouts.Delete, time.Hour)
 	default:
-		t.Op, t.Timeout = "update", cmp.Or(limits.Update, 90*time.Minute)
+		t.Op, t.Timeout = "update", cmp.Or(limits.Update, r.kind.Timeouts.Update, 90*time.Minute)
 	}
 	if b, ok := r.o.Waiter.(waiter.Backoff); ok {
 		t.Timeout = cmp.Or(b.Timeout, t.Timeout)

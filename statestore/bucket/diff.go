@@ -1,0 +1,212 @@
+package bucket
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+
+	"github.com/regionwise/regionwise/internal/engine"
+	"github.com/regionwise/regionwise/internal/retried"
+	"github.com/regionwise/regionwise/internal/s3api"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/validate"
+)
+
+type (
+	diff = engine.Diff[API]
+	step = engine.Step[API]
+	env  = engine.Env[API]
+)
+
+// create plans every setting, though S3 gives a new bucket some by itself: a
+// plan is an upper bound, and what is already so is not sent.
+func create(d *diff, want Spec, c engine.Creation) {
+	ref := d.Ref
+	d.Add(step{ID: engine.CreateStep, Calls: []string{"s3:CreateBucket", "s3:TagResource"}, Run: func(ctx context.Context, e env) error {
+		return createBucket(ctx, e.API, ref, c.Tags)
+	}})
+	first := len(d.Steps)
+	update(d, want, &State{})
+	for _, s := range d.Steps[first:] {
+		for i := range s.Changes {
+			s.Changes[i].From = ""
+		}
+	}
+}
+
+func createBucket(ctx context.Context, api API, ref plan.Ref, tags map[string]string) error {
+	in := &s3.CreateBucketInput{Bucket: &ref.Name, CreateBucketConfiguration: &types.CreateBucketConfiguration{Tags: s3api.TagSet(tags)}}
+	if ref.Scope.Region != "us-east-1" { // which refuses to be named
+		in.CreateBucketConfiguration.LocationConstraint = types.BucketLocationConstraint(ref.Scope.Region)
+	}
+	if s3api.AccountRegional(ref.Scope, ref.Name) {
+		in.BucketNamespace = types.BucketNamespaceAccountRegional
+	}
+	_, err := api.CreateBucket(ctx, in)
+	switch retried.Code(err) {
+	case "BucketAlreadyExists":
+		return fmt.Errorf("%w: another account has a bucket of that name; choose another: %w", ErrTaken, err)
+	case "BucketAlreadyOwnedByYou", "AuthorizationHeaderMalformed": // the next read tells where it is, and whose
+		return engine.As(engine.FaultExists, err)
+	case "OperationAborted":
+		return engine.As(engine.FaultBusy, fmt.Errorf("%w: S3 holds the name of a deleted bucket for up to three days; try later, or choose another: %w", ErrJustDeleted, err))
+	}
+	if err != nil {
+		return err
+	}
+	// Other servers that speak S3 drop the tags of a create. Any other failure of
+	// this read is left to the next one.
+	_, err = api.GetBucketTagging(ctx, &s3.GetBucketTaggingInput{Bucket: &ref.Name, ExpectedBucketOwner: &ref.Scope.Account})
+	if retried.Code(err) == "NoSuchTagSet" {
+		return putTags(ctx, api, ref, tags)
+	}
+	return nil
+}
+
+func update(d *diff, want Spec, have *State) {
+	ref, unknown := d.Ref, have.Status == settling
+	set := func(id, action string, changes []plan.Change, run func(context.Context, API) error) {
+		for i := range changes {
+			if unknown {
+				changes[i].From, changes[i].Unknown = "", true
+			}
+		}
+		d.Add(step{ID: id, Changes: changes, Calls: []string{action}, Run: func(ctx context.Context, e env) error { return run(ctx, e.API) }})
+	}
+	if want.BlockPublicAccess && !have.BlockPublicAccess {
+		set("block-public-access", "s3:PutBucketPublicAccessBlock", flip("blockPublicAccess", true), func(ctx context.Context, api API) error {
+			return blockPublicAccess(ctx, api, ref)
+		})
+	}
+	if on := want.Versioning; on != nil && (*on != have.Versioning || unknown) {
+		set("versioning", "s3:PutBucketVersioning", flip("versioning", *on), func(ctx context.Context, api API) error {
+			return putVersioning(ctx, api, ref, *on)
+		})
+	}
+	if changes := diffEncryption(d, want, have); len(changes) > 0 {
+		set("encryption", "s3:PutEncryptionConfiguration", changes, func(ctx context.Context, api API) error { return putEncryption(ctx, api, want) })
+	}
+	if want.RequireTLS && !have.RequireTLS {
+		set("require-tls", "s3:PutBucketPolicy", flip("requireTLS", true), func(ctx context.Context, api API) error { return requireTLS(ctx, api, ref) })
+	}
+}
+
+func flip(path validate.Path, to bool) []plan.Change {
+	return []plan.Change{{Path: path, From: strconv.FormatBool(!to), To: strconv.FormatBool(to)}}
+}
+
+func (s Spec) encryption() Encryption {
+	switch {
+	case s.KMSKey != "":
+		return EncryptionKMS
+	case s.Encryption == EncryptionAny:
+		return EncryptionS3
+	}
+	return s.Encryption
+}
+
+func diffEncryption(d *diff, want Spec, have *State) (changes []plan.Change) {
+	to := want.encryption()
+	if to == "" || want.Encryption == EncryptionAny && have.Encryption != "" {
+		return nil
+	}
+	if to != have.Encryption {
+		changes = append(changes, plan.Change{Path: "encryption", From: string(have.Encryption), To: string(to)})
+	}
+	switch same, sure := s3api.SameKey(want.Scope, want.KMSKey, have.KMSKey); {
+	case want.KMSKey == "" || same:
+	case sure:
+		changes = append(changes, plan.Change{Path: "kmsKey", From: have.KMSKey, To: s3api.KeyARN(want.Scope, want.KMSKey)})
+	default:
+		d.Warn("kmsKey: %q cannot be compared with %q, since only one is an alias", want.KMSKey, have.KMSKey)
+	}
+	return changes
+}
+
+func blockPublicAccess(ctx context.Context, api API, ref plan.Ref) error {
+	on := new(true)
+	_, err := api.PutPublicAccessBlock(ctx, &s3.PutPublicAccessBlockInput{
+		Bucket: &ref.Name, ExpectedBucketOwner: &ref.Scope.Account,
+		PublicAccessBlockConfiguration: &types.PublicAccessBlockConfiguration{BlockPublicAcls: on, IgnorePublicAcls: on, BlockPublicPolicy: on, RestrictPublicBuckets: on},
+	})
+	return err
+}
+
+func putVersioning(ctx context.Context, api API, ref plan.Ref, on bool) error {
+	status := types.BucketVersioningStatusSuspended
+	if on {
+		status = types.BucketVersioningStatusEnabled
+	}
+	_, err := api.PutBucketVersioning(ctx, &s3.PutBucketVersioningInput{
+		Bucket: &ref.Name, ExpectedBucketOwner: &ref.Scope.Account, VersioningConfiguration: &types.VersioningConfiguration{Status: status},
+	})
+	return err
+}
+
+// putEncryption changes the default in the bucket's rule, and keeps the rest of it.
+func putEncryption(ctx context.Context, api API, want Spec) error {
+	rule, err := encryptionRule(ctx, api, want.Ref())
+	if err != nil {
+		return err
+	}
+	by := &types.ServerSideEncryptionByDefault{SSEAlgorithm: types.ServerSideEncryptionAes256}
+	if want.encryption() == EncryptionKMS {
+		switch was := cmp.Or(rule.ApplyServerSideEncryptionByDefault, by).SSEAlgorithm; was {
+		case types.ServerSideEncryptionAwsKms, types.ServerSideEncryptionAwsKmsDsse:
+			by.SSEAlgorithm = was
+		default:
+			by.SSEAlgorithm, rule.BucketKeyEnabled = types.ServerSideEncryptionAwsKms, new(true)
+		}
+		if want.KMSKey != "" {
+			by.KMSMasterKeyID = new(s3api.KeyARN(want.Scope, want.KMSKey))
+		}
+	}
+	rule.ApplyServerSideEncryptionByDefault = by
+	_, err = api.PutBucketEncryption(ctx, &s3.PutBucketEncryptionInput{
+		Bucket: &want.Name, ExpectedBucketOwner: &want.Scope.Account,
+		ServerSideEncryptionConfiguration: &types.ServerSideEncryptionConfiguration{Rules: []types.ServerSideEncryptionRule{rule}},
+	})
+	return err
+}
+
+// requireTLS reads the policy at the last moment, as S3 can only replace it whole.
+func requireTLS(ctx context.Context, api API, ref plan.Ref) error {
+	arn := s3api.ARN(ref.Scope.Region, ref.Name)
+	_, p, err := getPolicy(ctx, api, ref)
+	if err != nil || p.requiresTLS(arn) {
+		return err
+	}
+	text, err := p.withTLS(arn)
+	if err == nil {
+		_, err = api.PutBucketPolicy(ctx, &s3.PutBucketPolicyInput{Bucket: &ref.Name, ExpectedBucketOwner: &ref.Scope.Account, Policy: &text})
+	}
+	return err
+}
+
+const notEmpty = "the bucket holds objects, versions or delete markers, and is never deleted with them"
+
+// remove is irreversible since anybody may then take the name.
+func remove(d *diff, _ *State, _ string) {
+	ref := d.Ref
+	d.Add(step{ID: engine.DeleteStep, Risks: []plan.Risk{plan.Irreversible}, Calls: []string{"s3:DeleteBucket"}, Run: func(ctx context.Context, e env) error {
+		_, err := e.API.DeleteBucket(ctx, &s3.DeleteBucketInput{Bucket: &ref.Name, ExpectedBucketOwner: &ref.Scope.Account})
+		switch retried.Code(err) {
+		case "NoSuchBucket":
+			return engine.As(engine.FaultGone, err)
+		case "BucketNotEmpty":
+			return fmt.Errorf("%w: %s: %w", plan.ErrRefused, notEmpty, err)
+		}
+		return err
+	}})
+}
+
+func checkEmpty(ctx context.Context, api API, c *engine.Checks, have *State) {
+	out, err := api.ListObjectVersions(ctx, &s3.ListObjectVersionsInput{Bucket: &have.Name, ExpectedBucketOwner: &have.Scope.Account, MaxKeys: new(int32(1))})
+	if c.Asked("s3:ListBucketVersions", "that the bucket is empty", unless("NoSuchBucket", err)) && err == nil && len(out.Versions)+len(out.DeleteMarkers) > 0 {
+		c.Unmet("name", notEmpty)
+	}
+}

@@ -1,0 +1,139 @@
+package locktable
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+
+	"github.com/regionwise/regionwise/internal/bulk"
+	"github.com/regionwise/regionwise/internal/engine"
+	"github.com/regionwise/regionwise/internal/retried"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/regional"
+)
+
+// How long after its creation an active table may still lack its backup
+// settings, and its tags.
+const (
+	backupLag = 2 * time.Minute
+	tagLag    = 15 * time.Second
+)
+
+func read(ctx context.Context, api API, want Spec) (*State, error) {
+	s, err := describe(ctx, api, want.Ref())
+	if s == nil {
+		return nil, err
+	}
+	if err := s.complete(ctx, api); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func list(ctx context.Context, api API, scope regional.Scope) iter.Seq2[*State, error] {
+	return func(yield func(*State, error) bool) {
+		pages := dynamodb.NewListTablesPaginator(api, &dynamodb.ListTablesInput{})
+		names, err := bulk.Paged(pages, func(o *dynamodb.ListTablesOutput) []string { return o.TableNames }).All(ctx)
+		for i := 0; err == nil && i < len(names); i++ {
+			var s *State
+			if s, err = describe(ctx, api, Spec{Scope: scope, Name: names[i]}.Ref()); s == nil || s.foreign() {
+				continue
+			}
+			if err = s.complete(ctx, api); err == nil && !yield(s, nil) {
+				return
+			}
+		}
+		if err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+func describe(ctx context.Context, api API, ref plan.Ref) (*State, error) {
+	out, err := api.DescribeTable(ctx, &dynamodb.DescribeTableInput{TableName: &ref.Name})
+	switch {
+	case retried.Code(err) == notFound:
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case out.Table == nil:
+		return nil, errors.New("AWS answered a read by name with neither the table nor a not-found error")
+	}
+	t := out.Table
+	return &State{
+		Scope: ref.Scope, Name: ref.Name, ARN: tableARN(ref), Created: aws.ToTime(t.CreationDateTime), Status: string(t.TableStatus),
+		TagsUnknown: true, Key: keyOf(t), DeletionProtection: aws.ToBool(t.DeletionProtectionEnabled),
+		OnDemand: t.BillingModeSummary != nil && t.BillingModeSummary.BillingMode == types.BillingModePayPerRequest,
+	}, nil
+}
+
+func keyOf(t *types.TableDescription) string {
+	var parts []string
+	for _, k := range t.KeySchema {
+		for _, a := range t.AttributeDefinitions {
+			if name := aws.ToString(a.AttributeName); name == aws.ToString(k.AttributeName) {
+				parts = append(parts, name+" ("+string(a.AttributeType)+")")
+			}
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// complete adds what DescribeTable does not show.
+func (s *State) complete(ctx context.Context, api API) error {
+	if s.Status != "ACTIVE" && (s.Status != "UPDATING" || bulk.Applying(ctx)) {
+		return nil
+	}
+	age := time.Since(s.Created).Abs()
+	backups, err := api.DescribeContinuousBackups(ctx, &dynamodb.DescribeContinuousBackupsInput{TableName: &s.Name})
+	switch {
+	case retried.Code(err) == "TableNotFoundException":
+		s.Status = "CREATING"
+	case err != nil:
+		return err
+	case backups.ContinuousBackupsDescription == nil:
+	case backups.ContinuousBackupsDescription.ContinuousBackupsStatus == types.ContinuousBackupsStatusDisabled && age < backupLag:
+		s.Status = "CREATING"
+	default:
+		p := backups.ContinuousBackupsDescription.PointInTimeRecoveryDescription
+		s.PointInTimeRecovery = new(p != nil && p.PointInTimeRecoveryStatus == types.PointInTimeRecoveryStatusEnabled)
+	}
+	all, err := readTags(ctx, api, s.ARN)
+	switch {
+	case retried.Code(err) == notFound:
+	case err != nil:
+		return err
+	case len(all) == 0 && age < tagLag && bulk.Applying(ctx):
+		s.Status = "CREATING"
+	default:
+		tags := engine.SortTags(s.Ref(), all)
+		s.Owner, s.Tags, s.ReservedTags, s.TagsUnknown = tags.Owner, tags.User, tags.Reserved, false
+	}
+	return nil
+}
+
+// readTags pages by itself, as the SDK has no paginator for the call.
+func readTags(ctx context.Context, api API, arn string) (map[string]string, error) {
+	all := map[string]string{}
+	for token := (*string)(nil); ; {
+		out, err := api.ListTagsOfResource(ctx, &dynamodb.ListTagsOfResourceInput{ResourceArn: &arn, NextToken: token})
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range out.Tags {
+			if t.Key != nil {
+				all[*t.Key] = aws.ToString(t.Value)
+			}
+		}
+		if next := aws.ToString(out.NextToken); next == "" || next == aws.ToString(token) {
+			return all, nil
+		}
+		token = out.NextToken
+	}
+}

@@ -1,0 +1,153 @@
+// Package statestore bootstraps a Terraform or OpenTofu backend from nothing: a
+// versioned, encrypted, private bucket that requires TLS and, if one is named, a
+// lock table.
+//
+// It keeps no state of its own, so it can be run before every init, by many
+// callers at once, and again after a crash. The sub-packages manage the bucket,
+// the table and single objects, each by itself.
+package statestore
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/regional"
+	"github.com/regionwise/regionwise/statestore/bucket"
+	"github.com/regionwise/regionwise/statestore/locktable"
+	"github.com/regionwise/regionwise/validate"
+)
+
+// Spec is a backend as it is wanted.
+type Spec struct {
+	Scope  regional.Scope `json:"scope"`
+	Bucket string         `json:"bucket"`
+	// LockTable names a DynamoDB table. Empty means S3 lock files only.
+	LockTable string `json:"lockTable,omitzero"`
+	// KMSKey is the id, ARN or alias of the key that encrypts the state. Without
+	// it a new bucket uses SSE-S3, and an existing one keeps its encryption.
+	KMSKey string `json:"kmsKey,omitzero"`
+	// Tags is the whole set of both the bucket and the table. Nil is unmanaged.
+	Tags map[string]string `json:"tags,omitzero"`
+}
+
+func (s Spec) bucket() bucket.Spec {
+	b := bucket.Spec{Scope: s.Scope, Name: s.Bucket, Versioning: new(true), KMSKey: s.KMSKey, BlockPublicAccess: true, RequireTLS: true, Tags: s.Tags}
+	if s.KMSKey == "" {
+		b.Encryption = bucket.EncryptionAny
+	}
+	return b
+}
+
+func (s Spec) table() locktable.Spec {
+	return locktable.Spec{Scope: s.Scope, Name: s.LockTable, OnDemand: true, PointInTimeRecovery: new(true), DeletionProtection: new(true), Tags: s.Tags}
+}
+
+// Validate reports every problem that can be found offline, as a [*validate.Error].
+func (s Spec) Validate() error {
+	var l validate.List
+	add := func(name validate.Path, err error) {
+		v, ok := errors.AsType[*validate.Error](err)
+		if !ok {
+			return
+		}
+		for _, issue := range v.Issues {
+			if issue.Path == "name" {
+				issue.Path = name
+			}
+			if !slices.Contains(l, issue) {
+				l = append(l, issue)
+			}
+		}
+	}
+	if add("bucket", s.bucket().Validate()); s.LockTable != "" {
+		add("lockTable", s.table().Validate())
+	}
+	return l.Err()
+}
+
+// Resources returns the backend for a stack: its bucket, and then its table if
+// it has one. A stack deletes the table only once the bucket has gone, so state
+// that is in use keeps its locks.
+func Resources(p *regional.Pool, s Spec) []plan.Resource {
+	b := bucket.New(p).Resource(s.bucket())
+	if s.LockTable == "" {
+		return []plan.Resource{b}
+	}
+	table := locktable.New(p).Resource(s.table())
+	return []plan.Resource{lockedBy{b, table.Ref()}, table}
+}
+
+// lockedBy is a bucket that uses a table, which AWS has no record of.
+type lockedBy struct {
+	plan.Resource
+	table plan.Ref
+}
+
+func (r lockedBy) Plan(ctx context.Context, o plan.Options) (*plan.Plan, error) {
+	p, err := r.Resource.Plan(ctx, o)
+	if err == nil {
+		p.Uses = append(p.Uses, r.table)
+	}
+	return p, err
+}
+
+func (r lockedBy) Absent() plan.Resource { return lockedBy{r.Resource.Absent(), r.table} }
+
+// Plan returns what [Bootstrap] would do, for review and as
+// [plan.Options.Approved]. It never waits and never writes.
+func Plan(ctx context.Context, p *regional.Pool, s Spec, o plan.Options) (*plan.Set, error) {
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	set := plan.NewSet(o.Owner)
+	for _, r := range Resources(p, s) {
+		one, err := r.Plan(ctx, o)
+		if err != nil {
+			return nil, err
+		}
+		set.Plans = append(set.Plans, one)
+	}
+	return set, nil
+}
+
+// Bootstrap creates what is missing of a backend, mends each setting that has
+// drifted, and returns the settings to use it with. Ownership and approval of
+// both parts are checked before the first write. After any failure, call it again.
+//
+// A name that cannot be had is [bucket.ErrTaken], [bucket.ErrElsewhere] or
+// [bucket.ErrJustDeleted].
+func Bootstrap(ctx context.Context, p *regional.Pool, s Spec, o plan.Options) (*Backend, error) {
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	var doubtful, rest []plan.Resource
+	for _, r := range Resources(p, s) {
+		one, err := r.Plan(ctx, o)
+		if err == nil {
+			err = o.Check(one)
+		}
+		switch {
+		case errors.Is(err, plan.ErrNotOwned) || err == nil && one.Busy != "":
+			// Another caller may have created it so lately that its tags do not
+			// show yet. Apply waits that out, and refuses without a write.
+			doubtful = append(doubtful, r)
+		case err != nil:
+			return nil, err
+		default:
+			rest = append(rest, r)
+		}
+	}
+	var backend *Backend
+	for _, r := range slices.Concat(doubtful, rest) {
+		res, err := r.Apply(ctx, o)
+		if err != nil {
+			return nil, err
+		}
+		if live, ok := res.State.(*bucket.State); ok {
+			backend = s.Backend(live)
+		}
+	}
+	return backend, nil
+}
