@@ -98,7 +98,7 @@ func (r *request) readSignature() bool {
 // handle answers one request. An error means that the connection is to be dropped.
 func (s *Sim) handle(hr *http.Request, body []byte, served bool) (*reply, error) {
 	r := &request{Call: Call{Time: time.Now()}, http: hr, body: body}
-	if !r.readSignature() {
+	if !r.readSignature() && !r.readUnsigned() {
 		return queryFailure(r, faultf(http.StatusForbidden, "MissingAuthenticationToken", "The request has no Signature Version 4 Authorization header.")), nil
 	}
 	svc := s.services[r.Service]

@@ -6,5 +6,7 @@ func newServices(s *Sim) map[string]service {
 		"sts":         newSTS(s),
 		"elasticache": s.cache,
 		"tagging":     taggingService{s.cache},
+		"s3":          newS3(s),
+		"dynamodb":    newDynamo(s),
 	}
 }

@@ -1,0 +1,152 @@
+package awssim
+
+import (
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// dynamoExpression evaluates an expression as it parses it. It knows top-level
+// attributes, comparisons, AND, OR, NOT, attribute_exists and attribute_not_exists.
+type dynamoExpression struct {
+	tokens []string
+	names  map[string]string
+	values dynamoItem
+	used   map[string]bool
+	err    error // the first
+}
+
+var (
+	dynamoTokenPattern     = regexp.MustCompile(`[#:]?\w+|<>|<=|>=|\S`)
+	dynamoAttributePattern = regexp.MustCompile(`^[A-Za-z]\w*$`)
+	dynamoNumberPattern    = regexp.MustCompile(`^-?\d{1,38}(\.\d{1,38})?([eE][-+]?\d{1,3})?$`)
+	// dynamoReserved is those of the reserved words that a lock is likely to meet.
+	dynamoReserved = strings.Fields("AND COUNT DATA DATE DURATION KEY LOCK NAME NOT OPERATION OR OWNER PATH REGION RESOURCE STATE STATUS TIME TIMESTAMP TOKEN TTL TYPE USER VALUE")
+)
+
+func newDynamoExpression(text string, names map[string]string, values dynamoItem) *dynamoExpression {
+	e := &dynamoExpression{names: names, values: values, used: map[string]bool{}, err: values.check()}
+	if len(text) > 4096 {
+		e.refuse("it is longer than 4 KB")
+	} else {
+		e.tokens = dynamoTokenPattern.FindAllString(text, -1)
+	}
+	return e
+}
+
+func (e *dynamoExpression) refuse(why string) {
+	if e.tokens = nil; e.err == nil {
+		e.err = dynamoInvalid("Invalid expression, or one that awssim does not model: %s", why)
+	}
+}
+
+// end returns what was wrong with the expression.
+func (e *dynamoExpression) end() error {
+	if len(e.tokens) > 0 {
+		e.refuse("syntax error at " + e.tokens[0])
+	}
+	if len(e.used) < len(e.names)+len(e.values) {
+		e.refuse("a name or value that was provided is unused")
+	}
+	return e.err
+}
+
+func (e *dynamoExpression) next() (token string) {
+	if len(e.tokens) > 0 {
+		token, e.tokens = e.tokens[0], e.tokens[1:]
+	}
+	return token
+}
+
+func (e *dynamoExpression) accept(token string) bool {
+	return len(e.tokens) > 0 && strings.EqualFold(e.tokens[0], token) && e.next() != ""
+}
+
+func (e *dynamoExpression) expect(token string) {
+	if !e.accept(token) {
+		e.refuse("expected " + token)
+	}
+}
+
+func (e *dynamoExpression) attribute() string {
+	token := e.next()
+	if name, ok := e.names[token]; ok {
+		e.used[token] = true
+		return name
+	}
+	if !dynamoAttributePattern.MatchString(token) || slices.Contains(dynamoReserved, strings.ToUpper(token)) {
+		e.refuse("'" + token + "' is undefined, reserved, or not an attribute")
+	}
+	return token
+}
+
+func (e *dynamoExpression) operand(it dynamoItem) dynamoValue {
+	if len(e.tokens) > 0 && e.values[e.tokens[0]] != nil {
+		e.used[e.tokens[0]] = true
+		return e.values[e.next()]
+	}
+	return it[e.attribute()]
+}
+
+func (e *dynamoExpression) or(it dynamoItem) bool {
+	holds := e.and(it)
+	for e.accept("OR") {
+		holds = e.and(it) || holds
+	}
+	return holds
+}
+
+func (e *dynamoExpression) and(it dynamoItem) bool {
+	holds := e.term(it)
+	for e.accept("AND") {
+		holds = e.term(it) && holds
+	}
+	return holds
+}
+
+func (e *dynamoExpression) term(it dynamoItem) bool {
+	exists := func() bool {
+		e.expect("(")
+		defer e.expect(")")
+		return it[e.attribute()] != nil
+	}
+	switch {
+	case e.accept("NOT"):
+		return !e.term(it)
+	case e.accept("attribute_exists"):
+		return exists()
+	case e.accept("attribute_not_exists"):
+		return !exists()
+	case e.accept("("):
+		defer e.expect(")")
+		return e.or(it)
+	}
+	left, operator := e.operand(it), e.next()
+	if !slices.Contains([]string{"=", "<>", "<", "<=", ">", ">="}, operator) {
+		e.refuse("expected a comparison")
+	}
+	order, ordered := e.compare(left, e.operand(it))
+	if !ordered {
+		return operator == "<>"
+	}
+	return strings.Contains(operator, []string{"<", "=", ">"}[order+1])
+}
+
+// compare orders two values. Those that are missing, or of different types, have no order.
+func (e *dynamoExpression) compare(a, b dynamoValue) (order int, ok bool) {
+	kindA, textA := a.scalar()
+	kindB, textB := b.scalar()
+	switch {
+	case kindA == "" || kindA != kindB:
+		return 0, false
+	case kindA != "N":
+		return strings.Compare(textA, textB), true
+	case !dynamoNumberPattern.MatchString(textA) || !dynamoNumberPattern.MatchString(textB):
+		e.refuse("a value cannot be converted to a number")
+		return 0, false
+	}
+	x, _ := new(big.Rat).SetString(textA) // the pattern admits only what parses
+	y, _ := new(big.Rat).SetString(textB)
+	return x.Cmp(y), true
+}

@@ -1,0 +1,207 @@
+package awssim
+
+import (
+	"encoding/xml"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+)
+
+// s3Settings is a bucket's settings. What its fields point to is never edited.
+type s3Settings struct {
+	tags       []s3Tag
+	versioning string
+	encryption s3Rule
+	blocks     *s3Blocks
+	policy     *s3Policy
+}
+
+type s3Tag struct{ Key, Value string }
+
+type s3Tagging struct {
+	XMLName xml.Name `xml:"Tagging"`
+	TagSet  struct{ Tag []s3Tag }
+}
+
+type s3Rule struct {
+	Default struct {
+		SSEAlgorithm   string
+		KMSMasterKeyID string `xml:",omitempty"`
+	} `xml:"ApplyServerSideEncryptionByDefault"`
+	BucketKeyEnabled       bool
+	BlockedEncryptionTypes *struct{ EncryptionType []string }
+}
+
+type s3Encryption struct {
+	XMLName xml.Name `xml:"ServerSideEncryptionConfiguration"`
+	Rule    []s3Rule
+}
+
+type s3Blocks struct{ BlockPublicAcls, IgnorePublicAcls, BlockPublicPolicy, RestrictPublicBuckets bool }
+
+type s3Versioning struct {
+	XMLName           xml.Name `xml:"VersioningConfiguration"`
+	Status, MfaDelete string   `xml:",omitempty"`
+}
+
+func s3DefaultRule() (r s3Rule) {
+	r.Default.SSEAlgorithm = "AES256"
+	return r
+}
+
+// shown returns the bucket's settings as a read finds them.
+func (c *s3Call) shown() *s3Settings { return c.bucket.seen(c.svc.sim) }
+
+// set changes the bucket's settings.
+func (c *s3Call) set(status int, change func(*s3Settings)) (*reply, error) {
+	c.bucket.remember(c.svc.sim, new(c.bucket.settings))
+	change(&c.bucket.settings)
+	return s3Empty(status), nil
+}
+
+// s3Decode reads a setting, which must come with a checksum.
+func s3Decode[T any](c *s3Call) (doc T, err error) {
+	if c.sentChecksum() == "" && c.header("Content-Md5") == "" {
+		return doc, fault("InvalidRequest", "Missing required header for this request: Content-MD5 OR x-amz-checksum-*")
+	}
+	if xml.Unmarshal(c.body, &doc) != nil {
+		return doc, malformedXML()
+	}
+	return doc, nil
+}
+
+var plainTagPattern = regexp.MustCompile(`^[\pL\pZ\pN_.:/=+\-@]*$`)
+
+// plainTag reports whether S3 and DynamoDB take a tag from a caller.
+func plainTag(key, value string) bool {
+	return key != "" && utf8.RuneCountInString(key) <= 128 && utf8.RuneCountInString(value) <= 256 &&
+		plainTagPattern.MatchString(key+value) && !strings.HasPrefix(key, "aws:")
+}
+
+func checkS3Tags(tags []s3Tag, most int) error {
+	if len(tags) > most {
+		return fault("BadRequest", "Tags cannot be more than %d", most)
+	}
+	for i, t := range tags {
+		if !plainTag(t.Key, t.Value) {
+			return fault("InvalidTag", "The tag %q that you have provided is invalid", t.Key)
+		}
+		if slices.ContainsFunc(tags[:i], func(u s3Tag) bool { return u.Key == t.Key }) {
+			return fault("InvalidTag", "Cannot provide multiple Tags with the same key")
+		}
+	}
+	return nil
+}
+
+func (c *s3Call) sentTags(most int) ([]s3Tag, error) {
+	in, err := s3Decode[s3Tagging](c)
+	if err != nil {
+		return nil, err
+	}
+	return in.TagSet.Tag, checkS3Tags(in.TagSet.Tag, most)
+}
+
+func s3TagsReply(tags []s3Tag) (*reply, error) {
+	var out s3Tagging
+	out.TagSet.Tag = tags
+	return s3OK(out)
+}
+
+func (c *s3Call) getBucketTags() (*reply, error) {
+	if len(c.shown().tags) == 0 {
+		return nil, faultf(http.StatusNotFound, "NoSuchTagSet", "The TagSet does not exist")
+	}
+	return s3TagsReply(c.shown().tags)
+}
+
+func (c *s3Call) putBucketTags() (*reply, error) {
+	tags, err := c.sentTags(50)
+	if err != nil {
+		return nil, err
+	}
+	return c.set(http.StatusNoContent, func(s *s3Settings) { s.tags = tags })
+}
+
+func (c *s3Call) deleteBucketTags() (*reply, error) {
+	return c.set(http.StatusNoContent, func(s *s3Settings) { s.tags = nil })
+}
+
+func (c *s3Call) getVersioning() (*reply, error) {
+	return s3OK(s3Versioning{Status: c.shown().versioning})
+}
+
+func (c *s3Call) putVersioning() (*reply, error) {
+	in, err := s3Decode[s3Versioning](c)
+	switch {
+	case err != nil:
+		return nil, err
+	case in.MfaDelete == "Enabled":
+		return nil, s3NotModelled("MFA delete")
+	case in.Status != "Enabled" && in.Status != "Suspended":
+		return nil, malformedXML()
+	}
+	return c.set(http.StatusOK, func(s *s3Settings) { s.versioning = in.Status })
+}
+
+func (c *s3Call) getEncryption() (*reply, error) {
+	return s3OK(s3Encryption{Rule: []s3Rule{c.shown().encryption}})
+}
+
+// checkEncryption checks an algorithm and a key, of which any well-formed one
+// in the bucket's region exists.
+func (c *s3Call) checkEncryption(algorithm, key string) error {
+	a, notARN := arn.Parse(key)
+	switch {
+	case !slices.Contains([]string{"AES256", "aws:kms", "aws:kms:dsse"}, algorithm):
+		return fault("InvalidArgument", "The encryption method specified is not supported")
+	case algorithm == "AES256" && key != "":
+		return fault("InvalidArgument", "A KMS key is not applicable if the algorithm is not aws:kms or aws:kms:dsse")
+	case notARN == nil && (a.Service != "kms" || a.Partition != c.partition || a.Region != c.bucket.region): // inferred
+		return fault("KMS.NotFoundException", "Invalid arn %s", a.Region)
+	}
+	return nil
+}
+
+func (c *s3Call) putEncryption() (*reply, error) {
+	in, err := s3Decode[s3Encryption](c)
+	if err != nil {
+		return nil, err
+	}
+	if len(in.Rule) != 1 {
+		return nil, malformedXML()
+	}
+	if err := c.checkEncryption(in.Rule[0].Default.SSEAlgorithm, in.Rule[0].Default.KMSMasterKeyID); err != nil {
+		return nil, err
+	}
+	return c.set(http.StatusOK, func(s *s3Settings) { s.encryption = in.Rule[0] })
+}
+
+func (c *s3Call) deleteEncryption() (*reply, error) {
+	return c.set(http.StatusNoContent, func(s *s3Settings) { s.encryption = s3DefaultRule() })
+}
+
+func (c *s3Call) getBlocks() (*reply, error) {
+	if c.shown().blocks == nil {
+		return nil, faultf(http.StatusNotFound, "NoSuchPublicAccessBlockConfiguration", "The public access block configuration was not found")
+	}
+	return s3OK(struct {
+		XMLName xml.Name `xml:"PublicAccessBlockConfiguration"`
+		s3Blocks
+	}{s3Blocks: *c.shown().blocks})
+}
+
+func (c *s3Call) putBlocks() (*reply, error) {
+	in, err := s3Decode[s3Blocks](c)
+	if err != nil {
+		return nil, err
+	}
+	return c.set(http.StatusOK, func(s *s3Settings) { s.blocks = &in })
+}
+
+func (c *s3Call) deleteBlocks() (*reply, error) {
+	return c.set(http.StatusNoContent, func(s *s3Settings) { s.blocks = nil })
+}
