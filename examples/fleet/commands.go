@@ -1,0 +1,119 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/waiter"
+)
+
+// plan prints what apply would do, and reports whether that is anything.
+func (a *app) plan(ctx context.Context) (changes bool, err error) {
+	e, o, err := a.prepare(ctx)
+	if err != nil {
+		return false, err
+	}
+	set, err := e.stack.Plan(ctx, o)
+	if set == nil || ctx.Err() != nil && err != nil {
+		return false, e.locate(err)
+	}
+	problems := []error{e.locate(err)}
+	if a.format == "mermaid" {
+		_, err = io.WriteString(a.stdout, e.stack.Mermaid())
+	} else {
+		err = a.print(set)
+	}
+	if o.Approved != nil {
+		o.Allow = plan.Allow(plan.Risks()...)
+		for _, p := range set.Plans {
+			problems = append(problems, o.Check(p))
+		}
+	}
+	return !set.Empty(), errors.Join(append(problems, err)...)
+}
+
+// apply is destroy too, which applies the stack's Absent.
+func (a *app) apply(ctx context.Context) error {
+	e, o, err := a.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	progress := a.newProgress()
+	o.OnEvent = progress.event
+	report, err := e.stack.Apply(ctx, o)
+	progress.close()
+	if err != nil && len(report.Entries) == 0 {
+		return e.locate(err)
+	}
+	err = errors.Join(e.locate(err), a.print(report))
+	if a.format == "text" {
+		printEndpoints(a.stdout, report)
+		printBackends(a.stdout, report, e.backends)
+	}
+	printInFlight(a.stderr, report)
+	return err
+}
+
+// prepare turns the manifest into a stack, and the flags into options.
+func (a *app) prepare(ctx context.Context) (*estate, plan.Options, error) {
+	o := plan.Options{Allow: a.allows, Defer: a.deferred, Snapshot: a.snapshot}
+	if a.adopt {
+		o.Adopt = func(_ plan.Ref, owner string) bool { return owner == "" }
+	}
+	if a.poll > 0 {
+		o.Waiter = waiter.Backoff{Min: a.poll, Max: a.poll}
+	}
+	if a.approved != "" {
+		file, err := os.Open(a.approved)
+		if err != nil {
+			return nil, o, err
+		}
+		defer file.Close()
+		if o.Approved, err = plan.ReadSet(file); err != nil {
+			return nil, o, fmt.Errorf("%s: %w", a.approved, err)
+		}
+	}
+	e, err := a.load(ctx)
+	if err != nil {
+		return nil, o, err
+	}
+	o.Owner, o.IgnoreTags = e.owner, e.ignoreTags
+	return e, o, nil
+}
+
+// allows is plan.Allow, but remembers what it refused, to name the missing flag.
+func (a *app) allows(_ plan.Ref, r plan.Risk) bool {
+	if slices.Contains(a.allow, r) {
+		return true
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.refused = append(a.refused, string(r))
+	return false
+}
+
+// result is a plan.Set or a stack.Report.
+type result interface {
+	Text(plan.Style) string
+	Markdown() string
+}
+
+func (a *app) print(r result) (err error) {
+	switch a.format {
+	case "json":
+		out := json.NewEncoder(a.stdout)
+		out.SetIndent("", "  ")
+		err = out.Encode(r)
+	case "markdown":
+		_, err = io.WriteString(a.stdout, r.Markdown())
+	default:
+		_, err = io.WriteString(a.stdout, r.Text(plan.Style{Color: a.terminal(a.stdout) != nil && a.getenv("NO_COLOR") == ""}))
+	}
+	return err
+}

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/regionwise/regionwise/examples/fleet/manifest"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/regional"
+	"github.com/regionwise/regionwise/stack"
+	"github.com/regionwise/regionwise/statestore"
+	"github.com/regionwise/regionwise/tagindex"
+)
+
+// estate is a manifest as a stack.
+type estate struct {
+	owner      string
+	ignoreTags []string
+	stack      *stack.Stack
+	backends   []statestore.Spec
+
+	// A manifest's tree is far larger than its text, and only an error needs it
+	// again. origins is each resource's index in the manifest's Items.
+	file    string
+	text    []byte
+	origins map[plan.Ref]int
+}
+
+func (a *app) load(ctx context.Context) (*estate, error) {
+	text, err := readFile(a.file)
+	if err != nil {
+		return nil, err
+	}
+	m, err := manifest.Read(text)
+	if err != nil {
+		return nil, inFile(a.file, err)
+	}
+	// Every call names its own region. The default is for credentials that come
+	// from STS, such as a profile's role.
+	var region string
+	members := make([]member, len(m.Items))
+	var problems []error
+	for i, item := range m.Items {
+		if members[i], err = decode(item, a.getenv); err != nil {
+			problems = append(problems, err)
+		} else if len(members[i].scopes) > 0 {
+			region = cmp.Or(region, members[i].scopes[0].Region)
+		}
+	}
+	if problems != nil {
+		return nil, inFile(a.file, errors.Join(problems...))
+	}
+	base, err := a.loadAWS(ctx, region)
+	if err != nil {
+		return nil, err
+	}
+	e := &estate{owner: m.Owner, ignoreTags: m.IgnoreTags, stack: &stack.Stack{}, file: a.file, text: text, origins: map[plan.Ref]int{}}
+	return e, a.fill(ctx, e, regional.New(base, &regional.Options{Accounts: m.Accounts}), m.Items, members)
+}
+
+// fill adds the members to the estate's stack.
+func (a *app) fill(ctx context.Context, e *estate, pool *regional.Pool, items []manifest.Item, members []member) error {
+	var scopes []regional.Scope
+	for _, m := range members {
+		scopes = append(scopes, m.scopes...)
+	}
+	scopes = distinct(scopes)
+	home, err := homeAccount(ctx, pool, scopes)
+	if err != nil {
+		return err
+	}
+	b := &builder{pool: pool, home: home, clients: map[plan.Kind]plan.Catalog{}}
+	var problems []error
+	for i, m := range members {
+		for _, r := range m.resources(b) {
+			if first, twice := e.origins[r.Ref()]; twice {
+				problems = append(problems, &manifest.Error{
+					Line:    items[i].LineOf("scope.region"),
+					Message: fmt.Sprintf("%s is a duplicate of the one on line %d", r.Ref(), items[first].LineOf("scope.region")),
+				})
+			}
+			e.origins[r.Ref()] = i
+			e.stack.Add(r)
+		}
+	}
+	if a.prune {
+		for i, s := range scopes {
+			scopes[i] = b.scope(s)
+		}
+		scopes = distinct(scopes)
+		for _, k := range kinds {
+			if k.catalog != nil {
+				e.stack.Prune(k.catalog(b), scopes...)
+			}
+		}
+	}
+	if a.tagIndex {
+		e.stack.TagIndex = tagindex.New(pool)
+	}
+	if e.backends = b.backends; a.destroy {
+		e.stack = e.stack.Absent()
+	}
+	return inFile(e.file, errors.Join(problems...))
+}
+
+// homeAccount returns the caller's own account if some scope means that one. Any
+// of their regions can tell, so one that is down does not stop the others.
+func homeAccount(ctx context.Context, pool *regional.Pool, scopes []regional.Scope) (string, error) {
+	var first error
+	for _, s := range scopes {
+		if s.Account == "" {
+			home, err := pool.Home(ctx, s.Region)
+			if err == nil {
+				return home.Account, nil
+			}
+			first = cmp.Or(first, err)
+		}
+	}
+	return "", first
+}
+
+// distinct drops repeats and keeps the order.
+func distinct[T comparable](all []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(all, func(v T) bool {
+		repeat := seen[v]
+		seen[v] = true
+		return repeat
+	})
+}
+
+// readFile reads no more than it takes to tell that a file is too large.
+func readFile(name string) ([]byte, error) {
+	file, err := os.Open(name) //nolint:gosec // the user names the file
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, manifest.MaxSize+1))
+}

@@ -1,0 +1,133 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/regionwise/regionwise/plan"
+)
+
+const usage = `Usage:
+  fleet plan    [flags] FILE    exit 0 nothing to do, 2 changes, 1 any error
+  fleet apply   [flags] FILE
+  fleet destroy [flags] FILE    needs -allow data-loss
+  fleet import  -region R [-region R2] -owner NAME [-format json]
+
+Flags:
+  -allow RISK,RISK     accept interruption, breaks-clients, irreversible, data-loss
+  -adopt               take over resources that have no owner
+  -defer               leave to the maintenance window what AWS lets wait
+  -snapshot            take a final snapshot before deleting data
+  -prune               delete what is the owner's and not in the manifest
+  -format FORMAT       text, markdown or json; for plan also mermaid
+  -approved PLAN.json  do no more than this output of plan -format json
+  -poll DURATION       look at this fixed interval while waiting, as 200ms
+  -tag-index           plan with tags read in bulk, which may lag
+  -destroy             with plan: show what destroy would do
+`
+
+type flags struct {
+	command, file, format, approved string
+
+	allow                                               []plan.Risk
+	adopt, deferred, snapshot, prune, tagIndex, destroy bool
+	poll                                                time.Duration
+
+	owner   string
+	regions []string
+}
+
+var formats = map[string][]string{
+	"plan":    {"text", "markdown", "json", "mermaid"},
+	"apply":   {"text", "markdown", "json"},
+	"destroy": {"text", "markdown", "json"},
+	"import":  {"text", "yaml", "json"},
+}
+
+func parseFlags(args []string) (flags, error) {
+	switch {
+	case len(args) == 0:
+		return flags{}, errors.New("no command")
+	case slices.Contains([]string{"help", "-h", "-help", "--help"}, args[0]):
+		return flags{}, flag.ErrHelp
+	case formats[args[0]] == nil:
+		return flags{}, fmt.Errorf("unknown command %q", args[0])
+	}
+	f := flags{command: args[0], destroy: args[0] == "destroy"}
+	set := f.define()
+	// Package flag stops at the first argument, and flags may follow it.
+	var files []string
+	for args = args[1:]; ; args = set.Args()[1:] {
+		if err := set.Parse(args); err != nil {
+			return f, err
+		}
+		if set.NArg() == 0 {
+			break
+		}
+		files = append(files, set.Arg(0))
+	}
+	switch importing := f.command == "import"; {
+	case !slices.Contains(formats[f.command], f.format):
+		return f, fmt.Errorf("-format is %q; %s takes %s", f.format, f.command, strings.Join(formats[f.command], ", "))
+	case f.poll < 0:
+		return f, errors.New("-poll must not be negative")
+	case importing && (len(files) > 0 || f.owner == "" || len(f.regions) == 0):
+		return f, errors.New("import takes -owner and at least one -region, and no FILE")
+	case importing:
+	case len(files) != 1:
+		return f, fmt.Errorf("%s takes one FILE, and got %d", f.command, len(files))
+	default:
+		f.file = files[0]
+	}
+	return f, nil
+}
+
+// define leaves the help texts to usage.
+func (f *flags) define() *flag.FlagSet {
+	set := flag.NewFlagSet(f.command, flag.ContinueOnError)
+	set.SetOutput(io.Discard)
+	set.StringVar(&f.format, "format", "text", "")
+	set.DurationVar(&f.poll, "poll", 0, "")
+	if f.command == "import" {
+		set.StringVar(&f.owner, "owner", "", "")
+		set.Func("region", "", func(list string) error {
+			f.regions = append(f.regions, words(list)...)
+			return nil
+		})
+		return set
+	}
+	set.BoolVar(&f.adopt, "adopt", false, "")
+	set.BoolVar(&f.deferred, "defer", false, "")
+	set.BoolVar(&f.snapshot, "snapshot", false, "")
+	set.BoolVar(&f.prune, "prune", false, "")
+	set.BoolVar(&f.tagIndex, "tag-index", false, "")
+	if f.command == "plan" {
+		set.BoolVar(&f.destroy, "destroy", false, "")
+	}
+	set.Func("approved", "", func(path string) error {
+		// An unset variable in a pipeline must not turn the review off.
+		if f.approved = path; path == "" {
+			return errors.New("it names no file")
+		}
+		return nil
+	})
+	set.Func("allow", "", func(list string) error {
+		for _, word := range words(list) {
+			if !slices.Contains(plan.Risks(), plan.Risk(word)) {
+				return fmt.Errorf("%q is none of %q", word, plan.Risks())
+			}
+			f.allow = append(f.allow, plan.Risk(word))
+		}
+		return nil
+	})
+	return set
+}
+
+func words(list string) []string {
+	return strings.Fields(strings.ToLower(strings.ReplaceAll(list, ",", " ")))
+}
