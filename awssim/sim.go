@@ -24,9 +24,9 @@ type Options struct {
 	NoDelays bool
 	// PageSize, if positive, caps the page of every listing.
 	PageSize int
-	// StaleReads is how long reads of an ElastiCache resource show its state from
-	// before a write, which after a create is not-found. Writes are still judged
-	// on the true state.
+	// StaleReads is how long reads of an ElastiCache resource, a bucket or a table
+	// show its state from before a write, which after a create is not-found.
+	// Writes are still judged on the true state.
 	StaleReads time.Duration
 	// RateLimit, if positive, is the calls per real second that each account may
 	// make to a service in a region. The burst is one second's worth.

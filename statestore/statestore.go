@@ -129,12 +129,14 @@ func Bootstrap(ctx context.Context, p *regional.Pool, s Spec, o plan.Options) (*
 			err = o.Check(one)
 		}
 		switch {
-		case errors.Is(err, plan.ErrNotOwned) || err == nil && one.Busy != "":
+		case errors.Is(err, plan.ErrNotOwned):
 			// Another caller may have created it so lately that its tags do not
 			// show yet. Apply waits that out, and refuses without a write.
-			doubtful = append(doubtful, r)
+			doubtful = slices.Insert(doubtful, 0, r)
 		case err != nil:
 			return nil, err
+		case one.Busy != "": // its owner may not show yet
+			doubtful = append(doubtful, r)
 		default:
 			rest = append(rest, r)
 		}

@@ -34,9 +34,9 @@ func ARN(region, name string) string {
 	return "arn:" + regional.PartitionOf(region).ID + ":s3:::" + name
 }
 
-func response(err error) *http.Response {
-	if e, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && e.Response != nil {
-		return e.Response.Response
+func response(err error) *smithyhttp.Response {
+	if e, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && e.Response != nil && e.Response.Response != nil {
+		return e.Response
 	}
 	return nil
 }
