@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"text/tabwriter"
 	"time"
 
 	"golang.org/x/term"
@@ -127,12 +128,21 @@ func (b *board) draw(elapsed time.Duration) {
 
 	slices.SortFunc(active, func(x, y row) int { return x.Ref.Compare(y.Ref) })
 	columns, rows := b.size()
-	for i, r := range active {
-		if left := len(active) - i; left > 1 && len(frame) >= rows-2 {
-			frame = append(frame, fmt.Sprintf("       and %d more", left))
-			break
-		}
-		frame = append(frame, r.String())
+	shown := active
+	if len(active) > rows-2 {
+		shown = active[:max(rows-3, 0)]
+	}
+	var table strings.Builder
+	aligned := tabwriter.NewWriter(&table, 0, 0, 1, ' ', 0)
+	for _, r := range shown {
+		fmt.Fprintln(aligned, r)
+	}
+	_ = aligned.Flush() // a Builder does not fail
+	for line := range strings.Lines(table.String()) {
+		frame = append(frame, strings.TrimSuffix(line, "\n"))
+	}
+	if len(shown) < len(active) {
+		frame = append(frame, fmt.Sprintf("       and %d more", len(active)-len(shown)))
 	}
 	frame = frame[:min(len(frame), rows)]
 	for i, line := range frame {
@@ -143,7 +153,7 @@ func (b *board) draw(elapsed time.Duration) {
 	fmt.Fprint(b.w, "\r"+strings.Join(frame, "\x1b[K\n")+"\x1b[J\r"+up)
 }
 
-// String puts first what a narrow window should keep.
+// String returns the row's cells, first those that a narrow window should keep.
 func (r row) String() string {
 	doing := r.Step
 	if r.Status != "" {
@@ -152,8 +162,8 @@ func (r row) String() string {
 	if r.Percent > 0 {
 		doing += fmt.Sprintf(" %.0f%%", r.Percent)
 	}
-	return fmt.Sprintf("%s %-12s %-14s %-20s %s %s",
-		clock(time.Since(r.since)), r.Ref.Name, r.Ref.Scope.Region, doing, r.Ref.Scope.Account, path.Base(string(r.Ref.Kind)))
+	return fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%s",
+		clock(time.Since(r.since)), printable(r.Ref.Name), r.Ref.Scope.Region, printable(doing), r.Ref.Scope.Account, path.Base(string(r.Ref.Kind)))
 }
 
 func clock(d time.Duration) string {

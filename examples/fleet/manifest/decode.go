@@ -76,6 +76,9 @@ func (d *decoder) list(name string, n *yaml.Node, v reflect.Value) {
 func (d *decoder) entries(n *yaml.Node, v reflect.Value) {
 	v.Set(reflect.MakeMapWithSize(v.Type(), len(n.Content)/2))
 	for key, value := range pairs(n) {
+		if isNull(value) && value.Value == "" && key.Style == 0 && strings.Contains(key.Value, ":") {
+			d.fail(key, "the key %q has no value; put a space after the colon, or quote the key", key.Value)
+		}
 		// "key:" is an empty value, and "key: null" is no entry.
 		if !isNull(value) || value.Value == "" {
 			entry := reflect.New(v.Type().Elem()).Elem()

@@ -94,13 +94,23 @@ func parseYAML(text []byte) (*yaml.Node, error) {
 	}
 }
 
-var tabIndent = regexp.MustCompile(`(?m)^ *\t`)
+// suspects are the usual causes of a syntax error, which the parser does not name.
+var suspects = []struct {
+	pattern *regexp.Regexp
+	remark  string
+}{
+	{regexp.MustCompile("(?m)^```"), "is a Markdown fence; remove it"},
+	{regexp.MustCompile(`(?m)^[ \t]*/[/*]`), "is a comment that JSON does not allow; remove it, or start it with #"},
+	{regexp.MustCompile(`(?m)(^ *-?|:)\x{a0}`), "has a no-break space where YAML needs a space"},
+	{regexp.MustCompile(`(?m)^ *\t`), "is indented with a tab, where YAML needs spaces"},
+}
 
-// syntaxError names the tab that the YAML parser only calls "a character".
 func syntaxError(text []byte, err error) error {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	if tab := tabIndent.FindIndex(text); tab != nil && (strings.Contains(message, "tab") || strings.Contains(message, "cannot start any token")) {
-		message += fmt.Sprintf(" (line %d is indented with a tab; YAML needs spaces)", 1+bytes.Count(text[:tab[0]], []byte("\n")))
+	for _, s := range suspects {
+		if at := s.pattern.FindIndex(text); at != nil {
+			return fmt.Errorf("%s (line %d %s)", message, 1+bytes.Count(text[:at[0]], []byte("\n")), s.remark)
+		}
 	}
 	return errors.New(message)
 }
