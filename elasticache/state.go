@@ -6,6 +6,7 @@ import (
 	"net"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -198,9 +199,13 @@ func (s *State) live() Spec {
 }
 
 func (s *State) meta() engine.Meta {
+	mark := s.ReservedTags[ecapi.MemberTag]
+	if strings.HasPrefix(mark, ecapi.Teardown) {
+		mark = ""
+	}
 	return engine.Meta{
 		ARN: s.ARN, Status: s.Status, Phase: ecapi.Phase(s.Status, "available"), Created: s.Created,
-		Percent: aws.ToFloat64(s.Pending.Resharding), Managed: cmp.Or(s.GlobalDatastore, s.ReservedTags[ecapi.MemberTag]),
+		Percent: aws.ToFloat64(s.Pending.Resharding), Managed: cmp.Or(s.GlobalDatastore, mark),
 		Tags: engine.Tags{Owner: s.Owner, User: s.Tags, Reserved: s.ReservedTags, Unknown: s.TagsUnknown},
 		Uses: Spec{Scope: s.Scope, SubnetGroup: s.SubnetGroup, ParameterGroup: s.ParameterGroup, UserGroups: s.UserGroups}.needs(),
 	}

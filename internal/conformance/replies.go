@@ -112,6 +112,9 @@ func (s Suite[S, T]) oddReplies(t *testing.T) {
 		read()
 		require.NotEmpty(w, names)
 		for _, now = range names {
+			if s.FoundByListing && strings.Count(now, ".") == 1 && strings.HasSuffix(now, " empty") {
+				continue
+			}
 			read()
 		}
 		if !s.Unlisted {

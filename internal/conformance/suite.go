@@ -68,10 +68,19 @@ type Suite[S engine.Spec, T engine.State] struct {
 	Drift func(w *World, s S)
 	// Unlisted is for a kind that is neither listed nor pruned.
 	Unlisted bool
+	// FoundByListing is for a kind that has no read by name, to which an empty
+	// listing does mean absent.
+	FoundByListing bool
+	// Simulated keeps the whole kind out of acceptance runs.
+	Simulated bool
 }
 
 // Run runs every test of the suite.
 func (s Suite[S, T]) Run(t *testing.T) {
+	anywhere := anywhere
+	if s.Simulated {
+		anywhere = func(t *testing.T, test func(*World)) { Simulate(t, nil, test) }
+	}
 	t.Run("every field has a case", s.coversFields)
 	t.Run("lifecycle", func(t *testing.T) { anywhere(t, s.lifecycle) })
 	t.Run("ownership", func(t *testing.T) { anywhere(t, s.ownership) })
@@ -157,6 +166,9 @@ func (w *World) CheckPolicy(p *plan.Plan) {
 		}
 	}
 	for _, s := range p.Steps {
+		if slices.ContainsFunc(s.Changes, func(c plan.Change) bool { return c.Unknown }) {
+			continue // it may turn out to need less
+		}
 		for _, action := range s.Calls {
 			// AWS authorises tags at create, and final snapshots, without a call.
 			implied := strings.Contains(action, "Tag") || strings.HasSuffix(action, "Snapshot")

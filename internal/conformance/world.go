@@ -48,7 +48,7 @@ func NewWorld(t *testing.T, opts *awssim.Options) *World {
 	sim := awssim.New(opts)
 	return &World{
 		T: t, Ctx: t.Context(), Sim: sim, Pool: regional.New(sim.Config(), nil),
-		Scope: regional.Scope{Account: awssim.DefaultAccount, Region: "us-east-1"},
+		Scope: Scope(),
 		Options: plan.Options{
 			Owner: "payments", Allow: plan.Allow(plan.Risks()...), Waiter: waiter.Backoff{Min: 40 * time.Second, Max: 5 * time.Minute},
 		},

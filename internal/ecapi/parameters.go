@@ -174,7 +174,9 @@ func DiffParameters[A any, P ~Parameter](d *engine.Diff[A], group string, want m
 	}
 	for _, name := range slices.Sorted(maps.Keys(live)) {
 		if _, kept := want[name]; !kept {
-			reset, resetValues = append(reset, change(name, "(default)")), append(resetValues, types.ParameterNameValue{ParameterName: &name})
+			c := change(name, "(default)")
+			c.Unknown = !Parameter(have[name]).Set // it may be, once it has displaced reserved-memory
+			reset, resetValues = append(reset, c), append(resetValues, types.ParameterNameValue{ParameterName: &name})
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(want)) {

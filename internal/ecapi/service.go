@@ -36,8 +36,15 @@ const (
 	GlobalDatastore plan.Kind = "elasticache/globaldatastore"
 )
 
-// MemberTag marks a group that a global datastore manages, with the datastore's name.
+// MemberTag says what a group is to a global datastore, as "STANDING NAME".
 const MemberTag = "regionwise:datastore"
+
+// The standings. Only a group that is being torn down is ever pruned on its own.
+const (
+	Member   = "member"
+	Dropped  = "dropped" // from the spec; it keeps its data
+	Teardown = "teardown"
+)
 
 // Clients builds the one ElastiCache client of each scope.
 var Clients = regional.NewService(ec.NewFromConfig)
@@ -158,8 +165,8 @@ func Service[A API](source types.SourceType) engine.Service[A] {
 		TagCalls: Calls("AddTagsToResource"), UntagCalls: Calls("RemoveTagsFromResource"),
 	}
 	if source != "" {
-		s.Events = func(ctx context.Context, api A, ref plan.Ref, since time.Time) ([]string, error) {
-			return events(ctx, api, source, ref.Name, since)
+		s.Events = func(ctx context.Context, api A, ref plan.Ref, _ engine.Meta, since time.Time) ([]string, error) {
+			return Events(ctx, api, source, ref.Name, since)
 		}
 	}
 	return s
@@ -220,7 +227,8 @@ func ReadTags(ctx context.Context, api TagAPI, ref plan.Ref, arn string, phase e
 	return engine.SortTags(ref, all), nil
 }
 
-func events(ctx context.Context, api ec.DescribeEventsAPIClient, source types.SourceType, name string, since time.Time) ([]string, error) {
+// Events returns the last messages of a resource's event log, oldest first.
+func Events(ctx context.Context, api ec.DescribeEventsAPIClient, source types.SourceType, name string, since time.Time) ([]string, error) {
 	// AWS keeps 14 days, and its clock is not ours.
 	minutes := min(time.Since(since), 13*24*time.Hour)/time.Minute + 2
 	all, err := bulk.Paged(ec.NewDescribeEventsPaginator(api, &ec.DescribeEventsInput{

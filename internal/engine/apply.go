@@ -312,6 +312,11 @@ func (r *run[S, T, A]) conclude(ctx context.Context, err error) error {
 		// A nested apply takes up its own step when it is called again.
 		if running := step != "" || errors.Is(err, waiter.ErrPending) || isTimeout(err); running && r.result.InFlight == nil {
 			r.result.InFlight = []plan.InFlight{*r.flight}
+			for _, f := range r.o.Resume {
+				if slices.Contains(r.seen.meta.Holds, f.Ref) {
+					r.result.InFlight = append(r.result.InFlight, f)
+				}
+			}
 		}
 	}
 	e, _ := errors.AsType[*plan.Error](wrap(r.ref, step, err))
@@ -344,7 +349,7 @@ func (r *run[S, T, A]) log(ctx context.Context, since time.Time) []string {
 	if r.kind.Service.Events == nil {
 		return nil
 	}
-	events, err := r.kind.Service.Events(ctx, r.api, r.ref, since)
+	events, err := r.kind.Service.Events(ctx, r.api, r.ref, r.seen.meta, since)
 	if err != nil {
 		r.result.Warnings = append(r.result.Warnings, "could not read AWS's events: "+r.secrets.scrub(err.Error()))
 	}

@@ -76,7 +76,7 @@ func (c *Client[S, T, A]) Read(ctx context.Context, s regional.Scope, name strin
 	if err == nil {
 		var have T
 		if have, err = c.kind.Read(ctx, api, g.spec); err == nil {
-			if have != none {
+			if have != none && !c.kind.Meta(have).Parts {
 				return have, nil
 			}
 			err = plan.ErrNotFound
@@ -212,8 +212,13 @@ func (c *Client[S, T, A]) Apply(ctx context.Context, want S, o plan.Options) (*p
 
 // Delete removes a resource. Calling it is consent to the risks of that.
 func (c *Client[S, T, A]) Delete(ctx context.Context, s regional.Scope, name string, o plan.Options) (*plan.ResultOf[T], error) {
-	o.Allow = func(plan.Ref, plan.Risk) bool { return true }
-	return c.apply(ctx, goal[S]{spec: c.kind.Name(s, name), absent: true}, o)
+	return c.DeleteSpec(ctx, c.kind.Name(s, name), o)
+}
+
+// DeleteSpec is Delete for a kind that needs more than a name to find its parts.
+func (c *Client[S, T, A]) DeleteSpec(ctx context.Context, spec S, o plan.Options) (*plan.ResultOf[T], error) {
+	o.Allow = plan.Allow(plan.Risks()...)
+	return c.apply(ctx, goal[S]{spec: spec, absent: true}, o)
 }
 
 // Resource returns want as a member of a stack.

@@ -71,6 +71,9 @@ type Diff[A any] struct {
 	// Replace is the create-only fields that provably differ.
 	Replace []plan.Change
 
+	// Err, if set, ends the diff.
+	Err error
+
 	meta    Meta
 	service *Service[A]
 }
@@ -144,7 +147,7 @@ func (k *Kind[S, T, A]) diff(g goal[S], have T, o plan.Options, seed string) (dr
 		}
 	}
 	gone := have == none || d.meta.Phase == Deleting
-	if !gone {
+	if !gone && !d.meta.Parts && k.Tags != nil {
 		if err := d.own(); err != nil {
 			return draft[A]{}, err
 		}
@@ -156,15 +159,23 @@ func (k *Kind[S, T, A]) diff(g goal[S], have T, o plan.Options, seed string) (dr
 		k.delete(d, have, "final")
 	case gone:
 		p.Action = plan.Create
-		k.create(d, g.spec, seed)
+		k.create(d, g.spec, have, seed)
+	case d.meta.Parts:
+		p.Action = plan.Create
+		k.create(d, g.spec, have, "")
 	default:
 		p.Action = k.update(d, g.spec, have)
+	}
+	if d.Err != nil {
+		return draft[A]{}, wrap(d.Ref, "", d.Err)
 	}
 	if len(d.Issues) > 0 {
 		return draft[A]{}, &plan.Error{Ref: d.Ref, Err: fmt.Errorf("%w: %w", plan.ErrRefused, d.Issues.Err())}
 	}
 	p.Steps, p.Scheduled, p.Warnings = merge(d.Steps), d.Scheduled, d.Warnings
-	if len(p.Steps) > 0 {
+	if len(p.Steps) == 0 {
+		p.Action = plan.None
+	} else {
 		p.Resources = k.Resources(g.spec)
 		if k.Snapshots != nil && o.Snapshot {
 			p.Reads = append(p.Reads, k.Snapshots.Reads...)
@@ -173,7 +184,7 @@ func (k *Kind[S, T, A]) diff(g goal[S], have T, o plan.Options, seed string) (dr
 	return draft[A]{p, d.Steps}, nil
 }
 
-func (k *Kind[S, T, A]) create(d *Diff[A], want S, seed string) {
+func (k *Kind[S, T, A]) create(d *Diff[A], want S, have T, seed string) {
 	c := Creation{Tags: OwnerTags(d.Ref, d.Options.Owner), Snapshot: seed}
 	var shown []plan.Change
 	tags := k.Tags(want)
@@ -186,7 +197,11 @@ func (k *Kind[S, T, A]) create(d *Diff[A], want S, seed string) {
 		shown = append(shown, plan.Change{Path: "restore", To: seed})
 	}
 	first := len(d.Steps)
-	k.Create(d, want, c)
+	if d.meta.Parts {
+		k.Assemble(d, want, have, c)
+	} else {
+		k.Create(d, want, c)
+	}
 	for i := first; i < len(d.Steps); i++ {
 		if s := &d.Steps[i]; s.ID == CreateStep {
 			if s.Changes = slices.Concat(s.Changes, shown); seed != "" {
@@ -206,6 +221,7 @@ func (k *Kind[S, T, A]) update(d *Diff[A], want S, have T) plan.Action {
 		u.Replace = []plan.Change{{Path: "status", From: d.meta.Status, To: "available"}}
 	} else {
 		k.Update(u, want, have)
+		d.Err = u.Err
 	}
 	if len(u.Replace) > 0 {
 		k.replace(d, want, have, u.Replace)
@@ -220,7 +236,7 @@ func (k *Kind[S, T, A]) update(d *Diff[A], want S, have T) plan.Action {
 		late = len(u.Steps)
 	}
 	d.Add(u.Steps[:late]...)
-	if k.TagsOnce == nil || !k.TagsOnce(want) {
+	if k.Tags != nil && (k.TagsOnce == nil || !k.TagsOnce(want)) {
 		d.diffTags(k.Tags(want))
 	}
 	d.Add(u.Steps[late:]...)

@@ -32,7 +32,9 @@ type Kind[S Spec, T State, A any] struct {
 	Name func(regional.Scope, string) S
 	// Meta gives what the engine needs to know of a live resource.
 	Meta func(T) Meta
-	// Tags gives the spec's tags; nil leaves them unmanaged.
+	// Tags gives the spec's tags; nil leaves them unmanaged. A Kind without this
+	// function is an operation on another kind's resource: its Update checks the
+	// owner, and its first step does not wait for the resource to settle.
 	Tags func(S) map[string]string
 	// TagsOnce, which is optional, says that they are sent at create only.
 	TagsOnce func(S) bool
@@ -46,6 +48,8 @@ type Kind[S Spec, T State, A any] struct {
 	Update func(d *Diff[A], want S, have T)
 	// Delete's step has the id [DeleteStep]. finalSnapshot is a name, or empty.
 	Delete func(d *Diff[A], have T, finalSnapshot string)
+	// Assemble is Create for a resource whose Meta says Parts. It is optional.
+	Assemble func(d *Diff[A], want S, have T, c Creation)
 	// Replaceable adds issues for what the spec must state before the resource
 	// may be replaced by it. It is optional.
 	Replaceable func(d *Diff[A], want S, have T)
@@ -83,7 +87,7 @@ type Service[A any] struct {
 	// MaxTags defaults to 50.
 	MaxTags int
 	// Events gives AWS's event log of a resource. It is optional.
-	Events func(ctx context.Context, api A, ref plan.Ref, since time.Time) ([]string, error)
+	Events func(ctx context.Context, api A, ref plan.Ref, m Meta, since time.Time) ([]string, error)
 }
 
 // Phase is a status as the engine sees it.
@@ -105,6 +109,13 @@ type Meta struct {
 	Percent     float64
 	Uses        []plan.Ref
 	Tags        Tags
+	// Parts means that the resource does not exist, but some of what it is made
+	// of does. Each part has an owner of its own.
+	Parts bool
+	// Home is where to call about a resource whose Ref has no region.
+	Home regional.Scope
+	// Holds is the resources that its steps apply.
+	Holds []plan.Ref
 	// Ephemeral means that this resource, unlike others of its kind, has no snapshots.
 	Ephemeral bool
 	// Managed, if set, names the resource that this one is a part of. It is then

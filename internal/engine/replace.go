@@ -84,7 +84,7 @@ func (k *Kind[S, T, A]) replace(d *Diff[A], want S, have T, because []plan.Chang
 	if i := slices.IndexFunc(d.Steps, func(s Step[A]) bool { return s.ID == DeleteStep }); i >= 0 {
 		d.Steps[i].Changes = slices.Concat(because, d.Steps[i].Changes)
 	}
-	k.create(d, want, seed)
+	k.create(d, want, have, seed)
 	if len(d.Issues) > 0 {
 		d.Issues.Add(because[0].Path, validate.Unsupported, "cannot change in place, and the resource cannot be replaced for the reasons before")
 	}

@@ -147,6 +147,14 @@ func (d *Diff[A]) UntagStep(id string, keys ...string) Step[A] {
 	}}
 }
 
+// NotOwned is the error for a resource that is not the wanted owner's.
+func NotOwned(ref plan.Ref, owner, wanted string) error {
+	if owner == "" {
+		return &plan.Error{Ref: ref, Err: fmt.Errorf("%w: it exists and has no owner", plan.ErrNotOwned), Hint: "adopt it, or choose another name"}
+	}
+	return &plan.Error{Ref: ref, Err: fmt.Errorf("%w: it belongs to %q, not to %q", plan.ErrNotOwned, owner, wanted), Hint: "adopt it from that owner, or choose another name"}
+}
+
 // own refuses, or adopts, a resource that is not the owner's.
 func (d *Diff[A]) own() error {
 	t, o := d.meta.Tags, d.Options
@@ -163,10 +171,8 @@ func (d *Diff[A]) own() error {
 		if !adoptable {
 			return nil
 		}
-	case !adoptable && t.Owner == "":
-		return &plan.Error{Ref: d.Ref, Err: fmt.Errorf("%w: it exists and has no owner", plan.ErrNotOwned), Hint: "adopt it, or choose another name"}
 	case !adoptable:
-		return &plan.Error{Ref: d.Ref, Err: fmt.Errorf("%w: it belongs to %q, not to %q", plan.ErrNotOwned, t.Owner, o.Owner), Hint: "adopt it from that owner, or choose another name"}
+		return NotOwned(d.Ref, t.Owner, o.Owner)
 	case d.meta.Phase == Failed: // it takes no tags
 		return nil
 	}

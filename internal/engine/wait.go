@@ -43,7 +43,8 @@ func (r *run[S, T, A]) look(ctx context.Context) (rests bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if r.seen = seen; seen.meta.Phase != Settled && seen.meta.Phase != Failed {
+	eager := r.kind.Tags == nil && r.flight == nil
+	if r.seen = seen; seen.meta.Phase != Settled && seen.meta.Phase != Failed && !eager {
 		return false, nil
 	}
 	if f := r.flight; seen.meta.Phase == Failed && f != nil && f.Step != DeleteStep && (f.Step != "" || !r.goal.absent) {

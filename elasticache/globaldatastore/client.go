@@ -1,0 +1,159 @@
+package globaldatastore
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"time"
+
+	ec "github.com/aws/aws-sdk-go-v2/service/elasticache"
+	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+
+	"github.com/regionwise/regionwise/elasticache"
+	"github.com/regionwise/regionwise/internal/ecapi"
+	"github.com/regionwise/regionwise/internal/engine"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/regional"
+)
+
+// API is the SDK methods that a Client may call. A mock can embed it, and
+// implement only those that its test reaches.
+type API interface {
+	elasticache.API
+	CreateGlobalReplicationGroup(context.Context, *ec.CreateGlobalReplicationGroupInput, ...func(*ec.Options)) (*ec.CreateGlobalReplicationGroupOutput, error)
+	ModifyGlobalReplicationGroup(context.Context, *ec.ModifyGlobalReplicationGroupInput, ...func(*ec.Options)) (*ec.ModifyGlobalReplicationGroupOutput, error)
+	DeleteGlobalReplicationGroup(context.Context, *ec.DeleteGlobalReplicationGroupInput, ...func(*ec.Options)) (*ec.DeleteGlobalReplicationGroupOutput, error)
+	FailoverGlobalReplicationGroup(context.Context, *ec.FailoverGlobalReplicationGroupInput, ...func(*ec.Options)) (*ec.FailoverGlobalReplicationGroupOutput, error)
+	DisassociateGlobalReplicationGroup(context.Context, *ec.DisassociateGlobalReplicationGroupInput, ...func(*ec.Options)) (*ec.DisassociateGlobalReplicationGroupOutput, error)
+	IncreaseNodeGroupsInGlobalReplicationGroup(context.Context, *ec.IncreaseNodeGroupsInGlobalReplicationGroupInput, ...func(*ec.Options)) (*ec.IncreaseNodeGroupsInGlobalReplicationGroupOutput, error)
+	DecreaseNodeGroupsInGlobalReplicationGroup(context.Context, *ec.DecreaseNodeGroupsInGlobalReplicationGroupInput, ...func(*ec.Options)) (*ec.DecreaseNodeGroupsInGlobalReplicationGroupOutput, error)
+	RebalanceSlotsInGlobalReplicationGroup(context.Context, *ec.RebalanceSlotsInGlobalReplicationGroupInput, ...func(*ec.Options)) (*ec.RebalanceSlotsInGlobalReplicationGroupOutput, error)
+	ModifyCacheParameterGroup(context.Context, *ec.ModifyCacheParameterGroupInput, ...func(*ec.Options)) (*ec.ModifyCacheParameterGroupOutput, error)
+	ResetCacheParameterGroup(context.Context, *ec.ResetCacheParameterGroupInput, ...func(*ec.Options)) (*ec.ResetCacheParameterGroupOutput, error)
+	DeleteCacheParameterGroup(context.Context, *ec.DeleteCacheParameterGroupInput, ...func(*ec.Options)) (*ec.DeleteCacheParameterGroupOutput, error)
+}
+
+// Result is what an Apply, a Delete, a Failover or a Detach did.
+type Result = plan.ResultOf[*State]
+
+// Client manages global datastores in any account. It is safe for concurrent
+// use. Where a method takes a scope, its region is where AWS is asked; any
+// region of the partition knows every datastore.
+type Client struct {
+	regions *regions
+	engine  *engine.Client[Spec, *State, *regions]
+}
+
+// New returns a Client that reaches AWS through a pool.
+func New(p *regional.Pool) *Client {
+	return NewFromAPI(func(ctx context.Context, s regional.Scope) (API, error) { return ecapi.Clients.Client(ctx, p, s) })
+}
+
+// NewFromAPI returns a Client that gets each scope's API from api, as for mocks.
+func NewFromAPI(api func(context.Context, regional.Scope) (API, error)) *Client {
+	if api == nil {
+		api = func(context.Context, regional.Scope) (API, error) { return nil, errors.New("NewFromAPI was given nil") }
+	}
+	c := &Client{regions: newRegions(api)}
+	c.engine = engine.NewClient(kind, c.anywhere)
+	return c
+}
+
+func (c *Client) anywhere(context.Context, regional.Scope) (*regions, error) { return c.regions, nil }
+
+func named(s regional.Scope, name string) Spec {
+	return Spec{Account: s.Account, Name: name, Primary: s.Region}
+}
+
+var kind = &engine.Kind[Spec, *State, *regions]{
+	Name: named, Meta: (*State).meta, Needs: Spec.needs,
+	Tags:   func(s Spec) map[string]string { return s.Tags },
+	Create: create, Assemble: assemble, Update: update, Delete: teardown, Read: read, List: list, Check: check,
+	Service: engine.Service[*regions]{
+		Classify: ecapi.Classify,
+		Tag: func(ctx context.Context, r *regions, _ plan.Ref, m engine.Meta, tags map[string]string) error {
+			return r.in(ctx, m.Home, func(api API) error { return ecapi.AddTags(ctx, api, m.ARN, tags) })
+		},
+		Untag: func(ctx context.Context, r *regions, _ plan.Ref, m engine.Meta, keys []string) error {
+			return r.in(ctx, m.Home, func(api API) error { return ecapi.RemoveTags(ctx, api, m.ARN, keys) })
+		},
+		TagCalls: ecapi.Calls("AddTagsToResource"), UntagCalls: ecapi.Calls("RemoveTagsFromResource"),
+		// AWS keeps no events of a datastore, but does of its members.
+		Events: func(ctx context.Context, r *regions, _ plan.Ref, m engine.Meta, since time.Time) (all []string, _ error) {
+			for _, g := range m.Holds {
+				err := r.in(ctx, g.Scope, func(api API) error {
+					events, err := ecapi.Events(ctx, api, types.SourceTypeReplicationGroup, g.Name, since)
+					for _, e := range events {
+						all = append(all, g.Scope.Region+": "+e)
+					}
+					return err
+				})
+				if err != nil {
+					return all, err
+				}
+			}
+			return all, nil
+		},
+	},
+	Reads: ecapi.Calls("DescribeGlobalReplicationGroups", "DescribeReplicationGroups", "DescribeCacheClusters", "ListTagsForResource", "DescribeEvents",
+		"DescribeCacheParameterGroups", "DescribeCacheParameters", "DescribeCacheEngineVersions", "DescribeUserGroups", "ListAllowedNodeTypeModifications"),
+	// Members that the spec has dropped are touched too, and it no longer names them.
+	Resources: func(s Spec) []string {
+		everywhere := "arn:" + regional.PartitionOf(s.Primary).ID + ":elasticache:*:" + s.Account + ":"
+		arns := []string{datastoreARN(s.in(s.Primary), "?????-"+s.Ref().Name)}
+		for _, resourceType := range []string{"replicationgroup", "cluster", "parametergroup", "subnetgroup", "usergroup", "snapshot"} {
+			arns = append(arns, everywhere+resourceType+":*")
+		}
+		return arns
+	},
+}
+
+// Diff plans the way from have, which is nil if nothing exists, to want. It does
+// no I/O and changes no argument.
+func Diff(want Spec, have *State, o plan.Options) (*plan.Plan, error) {
+	return kind.Diff(want, have, o)
+}
+
+// Read returns a datastore's State, or [plan.ErrNotFound]. It reads every
+// member's region, and never waits.
+func (c *Client) Read(ctx context.Context, s regional.Scope, name string) (*State, error) {
+	return c.engine.Read(ctx, s, name)
+}
+
+// List yields the account's datastores, whoever owns them. An error ends it.
+func (c *Client) List(ctx context.Context, s regional.Scope) iter.Seq2[*State, error] {
+	return c.engine.List(ctx, s)
+}
+
+// Plan is Read, [Diff], and checks with AWS. It never waits and never writes.
+func (c *Client) Plan(ctx context.Context, s Spec, o plan.Options) (*plan.Plan, error) {
+	return c.engine.Plan(ctx, s, o)
+}
+
+// Apply makes the datastore and its members as s says. The Result is non-nil on
+// error too. To resume after a crash or a timeout, call it again.
+func (c *Client) Apply(ctx context.Context, s Spec, o plan.Options) (*Result, error) {
+	return c.engine.Apply(ctx, s, o)
+}
+
+// Delete removes an owned datastore and all its members, and succeeds if it is
+// gone already. Calling it is consent to the risks of that.
+//
+// Give it the primary's region: if it is interrupted after the datastore itself
+// has gone, that is where the next call looks for the rest. The Absent of a
+// [Client.Resource] knows every region.
+func (c *Client) Delete(ctx context.Context, s regional.Scope, name string, o plan.Options) (*Result, error) {
+	spec, err := c.parts(ctx, s, name, o)
+	if err != nil {
+		return &Result{Ref: spec.Ref(), Action: plan.None}, &plan.Error{Ref: spec.Ref(), Err: err}
+	}
+	return c.engine.DeleteSpec(ctx, spec, o)
+}
+
+// Resource returns s for a stack.
+func (c *Client) Resource(s Spec) plan.Resource { return c.engine.Resource(s) }
+
+// Owned implements [plan.Catalog]. It gives the same datastores in every region.
+func (c *Client) Owned(ctx context.Context, s regional.Scope, o plan.Options) ([]plan.Resource, error) {
+	return c.engine.Owned(ctx, s, o, (*State).Spec)
+}

@@ -1,0 +1,293 @@
+package globaldatastore
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	ec "github.com/aws/aws-sdk-go-v2/service/elasticache"
+
+	"github.com/regionwise/regionwise/elasticache"
+	"github.com/regionwise/regionwise/internal/ecapi"
+	"github.com/regionwise/regionwise/internal/engine"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/regional"
+	"github.com/regionwise/regionwise/validate"
+)
+
+func create(d *diff, want Spec, c engine.Creation) { assemble(d, want, &State{}, c) }
+
+// assemble makes the primary, or brings an existing group to the spec, then the
+// datastore, and then each secondary.
+func assemble(d *diff, want Spec, have *State, c engine.Creation) {
+	want = want.canonical()
+	i := slices.IndexFunc(want.Members, func(m Member) bool { return m.Region == want.Primary })
+	if i < 0 {
+		d.Issues.Add("members", validate.Required, "is required to create the datastore")
+		return
+	}
+	primary, live := want.whole(want.Members[i]), have.group(want.Primary, want.Members[i].Name)
+	primary.ParameterGroup = want.ParameterGroup
+	if live != nil {
+		if live.GlobalDatastore != "" && suffix(live.GlobalDatastore) != want.Name {
+			d.Issues.Add(memberPath(want.Primary), validate.Conflict, "%q is a member of the global datastore %q", live.Name, live.GlobalDatastore)
+		}
+		adopt(d, live)
+		mark(d, "mark", live, ecapi.Member)
+	}
+	if live == nil || live.GlobalDatastore == "" {
+		applyMember(d, "member", "", primary, groupDiff(d, primary, live), nil)
+	}
+	changes := []plan.Change{{Path: "primary", To: want.Primary}}
+	if want.Description != "" {
+		changes = append(changes, plan.Change{Path: "description", To: want.Description})
+	}
+	d.Add(step{ID: engine.CreateStep, Changes: changes, Calls: ecapi.Calls("CreateGlobalReplicationGroup"), Run: func(ctx context.Context, e env) error {
+		return e.API.in(ctx, primary.Scope, func(api API) error {
+			return ecapi.Err(api.CreateGlobalReplicationGroup(ctx, &ec.CreateGlobalReplicationGroupInput{
+				GlobalReplicationGroupIdSuffix: &want.Name, PrimaryReplicationGroupId: &primary.Name,
+				GlobalReplicationGroupDescription: ecapi.Str(want.Description), Tags: ecapi.Tags(c.Tags),
+			}))
+		})
+	}})
+	setParameters(d, "", want.Parameters, nil, primary.Scope)
+	for _, m := range want.Members {
+		if m.Region != want.Primary {
+			addSecondary(d, want, m, have, live)
+		}
+	}
+}
+
+func setParameters(d *diff, group string, want map[string]string, have map[string]elasticache.Parameter, in regional.Scope) {
+	ecapi.DiffParameters(d, group, want, have, func(ctx context.Context, r *regions) (ecapi.ParameterAPI, error) { return r.api(ctx, in) })
+}
+
+// addSecondary adds the step that creates a member. primary may be nil.
+func addSecondary(d *diff, want Spec, m Member, have *State, primary *elasticache.State) {
+	if g := have.group(m.Region, m.Name); g != nil {
+		switch {
+		case suffix(g.GlobalDatastore) == want.Name || g.TagsUnknown: // it is joining, or cannot be judged yet
+			d.Warn("%s: %q is %s", m.Region, m.Name, g.Status)
+		case standing(g, want.Name) == ecapi.Member && have.ID != "":
+			d.Warn("%s: %q has been detached and cannot rejoin; drop it from members, or give the member a new name", m.Region, m.Name)
+		default:
+			d.Issues.Add(memberPath(m.Region), validate.Conflict, "the group %q exists, and AWS lets only a new group be a secondary; give the member a new name", m.Name)
+		}
+		return
+	}
+	// What it inherits is stated, so that it is validated as what it will be.
+	spec, from := want.whole(m), primary.Spec()
+	spec.Engine, spec.EngineVersion, spec.NodeType = cmp.Or(spec.Engine, from.Engine), cmp.Or(spec.EngineVersion, from.EngineVersion), cmp.Or(spec.NodeType, from.NodeType)
+	spec.ClusterMode, spec.Shards, spec.TLS = cmp.Or(spec.ClusterMode, from.ClusterMode), cmp.Or(spec.Shards, from.Shards), cmp.Or(spec.TLS, from.TLS)
+	spec.MultiAZ, spec.Restore = cmp.Or(spec.MultiAZ, from.MultiAZ), nil
+	if spec.AutomaticFailover == nil && !aws.ToBool(spec.MultiAZ) && spec.Shards < 2 {
+		spec.AutomaticFailover = from.AutomaticFailover
+	}
+	if want.ClusterMode == "" && spec.Shards > 1 {
+		spec.ClusterMode = elasticache.ClusterEnabled
+	}
+	if spec.Replicas == nil && len(spec.Zones) == 0 && strings.EqualFold(string(spec.ClusterMode), "enabled") {
+		spec.Replicas = new(1) // with failover on, AWS gives every secondary a replica
+	}
+	applyMember(d, "member", have.ID, spec, groupDiff(d, spec, nil), func(p validate.Path) bool { return shared(p) || p == "replicas" && m.Replicas == nil })
+}
+
+// staying is a member that the spec keeps, with the plan that its group would
+// have if it stood alone.
+type staying struct {
+	own  elasticache.Spec
+	plan *plan.Plan
+}
+
+func update(d *diff, want Spec, have *State) {
+	want = want.canonical()
+	primary := have.Member(have.Primary)
+	if primary == nil || slices.ContainsFunc(have.Members, func(m MemberState) bool { return m.Group == nil }) {
+		d.Add(engine.Unread[*regions]([]plan.Change{{Path: "members", Unknown: true}}))
+		return
+	}
+	if have.Primary != want.Primary {
+		d.Warn("primary: it has moved from %s to %s, and is left there; Failover moves it", want.Primary, have.Primary)
+	}
+	for _, m := range have.Members {
+		adopt(d, m.Group)
+	}
+	var stay []staying
+	var lead *plan.Plan
+	for _, live := range have.Members {
+		i := slices.IndexFunc(want.Members, func(m Member) bool { return m.Region == live.Region && m.Name == live.Name })
+		m := Member{Region: live.Region, Name: live.Name}
+		switch {
+		case i >= 0:
+			m = want.Members[i]
+		case want.Members != nil && live.Region == have.Primary:
+			d.Issues.Add(memberPath(live.Region), validate.Unsupported, "%q is the primary, and cannot be dropped; fail over to another region first", live.Name)
+			continue
+		case want.Members != nil:
+			mark(d, "detach", live.Group, ecapi.Dropped, detached(live))
+			d.Add(disassociate(have, live, plan.Irreversible))
+			continue
+		}
+		if s := standing(live.Group, want.Name); s != "" && s != ecapi.Member {
+			mark(d, "mark", live.Group, ecapi.Member) // a drop or a teardown was called off
+		}
+		alone := *live.Group
+		alone.GlobalDatastore, alone.ParameterGroup = "", "default."+ecapi.Family(string(alone.Engine), alone.EngineVersion)
+		if alone.ClusterMode == elasticache.ClusterEnabled {
+			alone.ParameterGroup += ".cluster.on"
+		}
+		if p := groupDiff(d, want.whole(m), &alone); p != nil {
+			if stay = append(stay, staying{want.own(m), p}); live.Region == have.Primary {
+				lead = p
+			}
+		}
+	}
+	if lead == nil {
+		return
+	}
+	change(d, want, have, lead, stay)
+	for _, m := range want.Members {
+		if live := have.Member(m.Region); live == nil || live.Name != m.Name {
+			addSecondary(d, want, m, have, primary.Group)
+		}
+	}
+	if d.Options.Defer && len(d.Steps) > 0 {
+		d.Warn("AWS does not let a global datastore's changes wait, so they run at once")
+	}
+}
+
+// change splits the members' plans: the primary's shared steps go to the
+// datastore, and the rest to each member.
+func change(d *diff, want Spec, have *State, lead *plan.Plan, stay []staying) {
+	isShared := func(id string) bool {
+		return slices.Contains([]string{"engine", "node-type", "add-shards", "remove-shards", "failover"}, id)
+	}
+	primary := have.Member(have.Primary).Group
+	regenerated, first := false, ""
+	for _, s := range lead.Steps {
+		switch {
+		case strings.HasPrefix(s.ID, "tls-") || strings.HasPrefix(s.ID, "cluster-mode-"):
+			d.Issues = engine.Union(d.Issues, []validate.Issue{{Path: s.Changes[0].Path, Code: validate.Unsupported, Detail: "AWS cannot change it in a global datastore"}})
+		case isShared(s.ID) && s.ID != "failover":
+			regenerated = sharedStep(d, want, have, s) || regenerated
+		}
+	}
+	// Every member needs a replica before failover goes on, and no Multi-AZ before it goes off.
+	if i := slices.IndexFunc(lead.Steps, func(s plan.Step) bool { return s.ID == "failover" }); i >= 0 {
+		first = map[bool]string{true: "add-replicas", false: "multi-az"}[lead.Steps[i].Changes[0].To == "true"]
+		for _, m := range stay {
+			spec := elasticache.Spec{Scope: m.own.Scope, Name: m.own.Name, Replicas: m.own.Replicas, Zones: m.own.Zones}
+			if first == "multi-az" {
+				spec.Replicas, spec.Zones, spec.MultiAZ = nil, nil, m.own.MultiAZ
+			}
+			applyMember(d, "prepare", "", spec, only(m.plan, func(id string) bool { return id == first }), nil)
+		}
+		sharedStep(d, want, have, lead.Steps[i])
+	}
+	if want.Description != "" && want.Description != have.Description {
+		sharedStep(d, want, have, plan.Step{ID: "description", Changes: []plan.Change{{Path: "description", From: have.Description, To: want.Description}}})
+	}
+	values, live := want.Parameters, tunable(have.Parameters)
+	if have.Declared != nil && !regenerated {
+		values = ecapi.SetParameters(tunable(have.Declared))
+	}
+	if regenerated {
+		live = nil
+	}
+	setParameters(d, primary.ParameterGroup, values, live, primary.Scope)
+	for _, m := range stay {
+		applyMember(d, "member", "", m.own, only(m.plan, func(id string) bool { return !isShared(id) && id != first }), nil)
+	}
+}
+
+// sharedStep sends one step of the primary's plan to the datastore, in the
+// primary's region. It reports whether AWS generates new parameter groups for it.
+func sharedStep(d *diff, want Spec, have *State, s plan.Step) (regenerates bool) {
+	primary, to := have.Member(have.Primary).Group, s.Changes[0].To
+	in := &ec.ModifyGlobalReplicationGroupInput{GlobalReplicationGroupId: &have.ID, ApplyImmediately: new(true)}
+	operation, call := "ModifyGlobalReplicationGroup", func(ctx context.Context, api API) error { return ecapi.Err(api.ModifyGlobalReplicationGroup(ctx, in)) }
+	switch s.ID {
+	case "engine":
+		name := cmp.Or(want.Engine, primary.Engine)
+		in.Engine, in.EngineVersion = ecapi.Str(name), new(ecapi.CanonicalVersion(want.EngineVersion))
+		family := ecapi.Family(string(name), want.EngineVersion)
+		if regenerates = family != ecapi.Family(string(primary.Engine), primary.EngineVersion); regenerates {
+			in.CacheParameterGroupName = new(template(d, want, have, family))
+			s.Changes = slices.Concat(s.Changes, []plan.Change{{Path: "parameterGroup", From: primary.ParameterGroup, To: "a copy of " + *in.CacheParameterGroupName}})
+		}
+	case "node-type":
+		in.CacheNodeType = &to
+	case "failover":
+		in.AutomaticFailoverEnabled = new(to == "true")
+	case "description":
+		in.GlobalReplicationGroupDescription = &to
+	case "add-shards":
+		operation, call = "IncreaseNodeGroupsInGlobalReplicationGroup", func(ctx context.Context, api API) error {
+			return ecapi.Err(api.IncreaseNodeGroupsInGlobalReplicationGroup(ctx, &ec.IncreaseNodeGroupsInGlobalReplicationGroupInput{
+				GlobalReplicationGroupId: &have.ID, ApplyImmediately: new(true), NodeGroupCount: ecapi.Int32(want.Shards),
+			}))
+		}
+	case "remove-shards":
+		operation, call = "DecreaseNodeGroupsInGlobalReplicationGroup", func(ctx context.Context, api API) error {
+			return ecapi.Err(api.DecreaseNodeGroupsInGlobalReplicationGroup(ctx, &ec.DecreaseNodeGroupsInGlobalReplicationGroupInput{
+				GlobalReplicationGroupId: &have.ID, ApplyImmediately: new(true), NodeGroupCount: ecapi.Int32(want.Shards),
+				GlobalNodeGroupsToRetain: have.ShardIDs[:min(want.Shards, len(have.ShardIDs))],
+			}))
+		}
+	}
+	d.Add(step{ID: s.ID, Changes: s.Changes, Risks: s.Risks, Calls: ecapi.Calls(operation), Run: func(ctx context.Context, e env) error {
+		return e.API.in(ctx, primary.Scope, func(api API) error { return call(ctx, api) })
+	}})
+	return regenerates
+}
+
+// template returns the parameter group that a major upgrade copies.
+func template(d *diff, want Spec, have *State, family string) string {
+	if want.ParameterGroup != "" {
+		if have.Primary != want.Primary {
+			d.Issues.Add("parameterGroup", validate.Conflict, "is in %s, and AWS needs it where the primary is now; set primary to %q", want.Primary, have.Primary)
+		}
+		return want.ParameterGroup
+	}
+	if set := ecapi.SetParameters(tunable(have.Parameters)); len(set) > 0 && want.Parameters == nil {
+		d.Issues.Add("parameters", validate.Required, "must be stated for a major upgrade, which would otherwise lose %d values", len(set))
+	}
+	if have.Member(have.Primary).Group.ClusterMode == elasticache.ClusterEnabled {
+		return "default." + family + ".cluster.on"
+	}
+	return "default." + family
+}
+
+// check asks AWS about the shared fields, and about what new members need.
+func check(ctx context.Context, r *regions, c *engine.Checks, want Spec, have *State) {
+	want = want.canonical()
+	home, live := want.Primary, &elasticache.State{Engine: elasticache.Redis}
+	if have != nil && have.Member(have.Primary) != nil && have.Member(have.Primary).Group != nil {
+		home, live = have.Primary, have.Member(have.Primary).Group
+	}
+	ask := func(region string, do func(API)) {
+		err := r.in(ctx, want.in(region), func(api API) error { do(api); return nil })
+		c.Asked("elasticache:DescribeGlobalReplicationGroups", "region "+region, err)
+	}
+	ask(home, func(api API) {
+		if c.Changes("engineVersion") || c.Plan.Action == plan.Create && (want.Engine != "" || have == nil) {
+			family := ecapi.CheckOffered(ctx, api, c, want.in(home), string(cmp.Or(want.Engine, live.Engine)), want.EngineVersion)
+			if c.Changes("parameterGroup") || c.Plan.Action == plan.Create {
+				ecapi.CheckFamily(ctx, api, c, want.in(home), want.ParameterGroup, family)
+			}
+		}
+		if c.Changes("nodeType") {
+			ecapi.CheckMove(ctx, api, c, &ec.ListAllowedNodeTypeModificationsInput{ReplicationGroupId: &live.Name}, want.NodeType, ecapi.Older(live.EngineVersion, "7.0"))
+		}
+	})
+	for _, m := range want.Members {
+		if c.Changes(memberPath(m.Region)) {
+			ask(m.Region, func(api API) {
+				ecapi.CheckSubnets(ctx, api, c, want.in(m.Region), m.SubnetGroup)
+				ecapi.CheckUserGroups(ctx, api, c, want.in(m.Region), "userGroups", m.UserGroups, string(want.Engine))
+			})
+		}
+	}
+}

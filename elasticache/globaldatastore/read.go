@@ -1,0 +1,276 @@
+package globaldatastore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	ec "github.com/aws/aws-sdk-go-v2/service/elasticache"
+	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
+
+	"github.com/regionwise/regionwise/elasticache"
+	"github.com/regionwise/regionwise/internal/bulk"
+	"github.com/regionwise/regionwise/internal/ecapi"
+	"github.com/regionwise/regionwise/internal/engine"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/regional"
+)
+
+// absent is the status of a State that has only parts.
+const absent = "absent"
+
+// regions reaches every region of any account. It is the kind's API.
+type regions struct {
+	api func(context.Context, regional.Scope) (API, error)
+	// groups reads members. Writes go through [regions.member].
+	groups *elasticache.Client
+}
+
+func newRegions(api func(context.Context, regional.Scope) (API, error)) *regions {
+	return &regions{api, elasticache.NewFromAPI(func(ctx context.Context, s regional.Scope) (elasticache.API, error) { return api(ctx, s) })}
+}
+
+// in calls do with a region's API.
+func (r *regions) in(ctx context.Context, s regional.Scope, do func(API) error) error {
+	api, err := r.api(ctx, s)
+	if err != nil {
+		return err
+	}
+	return do(api)
+}
+
+func suffix(id string) string {
+	_, name, _ := strings.Cut(id, "-")
+	return name
+}
+
+func describeAll(ctx context.Context, api API) ([]types.GlobalReplicationGroup, error) {
+	pages := ec.NewDescribeGlobalReplicationGroupsPaginator(api, &ec.DescribeGlobalReplicationGroupsInput{ShowMemberInfo: new(true)})
+	all, err := bulk.Paged(pages, func(o *ec.DescribeGlobalReplicationGroupsOutput) []types.GlobalReplicationGroup {
+		return o.GlobalReplicationGroups
+	}).All(ctx)
+	if slices.ContainsFunc(all, func(d types.GlobalReplicationGroup) bool { return d.GlobalReplicationGroupId == nil }) {
+		return nil, errors.New("AWS listed a global datastore without an id")
+	}
+	return all, err
+}
+
+// find looks for the datastore by its suffix, asking only the spec's primary
+// region. Each region gives its own prefix, so there may be namesakes.
+func (r *regions) find(ctx context.Context, want Spec) (s *State, err error) {
+	err = r.in(ctx, want.in(want.Primary), func(api API) error {
+		all, err := describeAll(ctx, api)
+		all = slices.DeleteFunc(all, func(d types.GlobalReplicationGroup) bool { return suffix(*d.GlobalReplicationGroupId) != want.Name })
+		if len(all) > 1 {
+			all = slices.DeleteFunc(all, func(d types.GlobalReplicationGroup) bool {
+				return !slices.ContainsFunc(d.Members, func(m types.GlobalReplicationGroupMember) bool {
+					return aws.ToString(m.ReplicationGroupRegion) == want.Primary
+				})
+			})
+			if len(all) != 1 {
+				return fmt.Errorf("%w: several global datastores have the suffix %q, and their members do not tell them apart", plan.ErrRefused, want.Name)
+			}
+		}
+		if err == nil && len(all) == 1 {
+			s, err = fromDatastore(ctx, api, want.in(want.Primary), &all[0])
+		}
+		return err
+	})
+	return s, err
+}
+
+func fromDatastore(ctx context.Context, api API, from regional.Scope, d *types.GlobalReplicationGroup) (*State, error) {
+	id := *d.GlobalReplicationGroupId
+	s := &State{
+		Account: from.Account, Name: suffix(id), ID: id, Status: strings.ToLower(aws.ToString(d.Status)),
+		ARN: cmp.Or(aws.ToString(d.ARN), datastoreARN(from, id)),
+	}
+	if text := aws.ToString(d.GlobalReplicationGroupDescription); strings.TrimSpace(text) != "" { // a blank one is AWS's placeholder
+		s.Description = text
+	}
+	for _, m := range d.Members {
+		member := MemberState{
+			Region: aws.ToString(m.ReplicationGroupRegion), Name: aws.ToString(m.ReplicationGroupId),
+			Role: strings.ToLower(aws.ToString(m.Role)), Status: strings.ToLower(aws.ToString(m.Status)),
+		}
+		if member.Region == "" || member.Name == "" {
+			return nil, fmt.Errorf("AWS listed a member of %s without its name or region", id)
+		}
+		if s.Members = append(s.Members, member); member.Role == "primary" {
+			s.Primary = member.Region
+		}
+		s.busyIf(cmp.Or(member.Status, "associated") != "associated")
+	}
+	s.busyIf(s.Primary == "")
+	slices.SortFunc(s.Members, func(a, b MemberState) int { return cmp.Compare(a.Region, b.Region) })
+	for _, shard := range d.GlobalNodeGroups {
+		s.ShardIDs = append(s.ShardIDs, aws.ToString(shard.GlobalNodeGroupId))
+	}
+	slices.Sort(s.ShardIDs)
+	tags, err := ecapi.ReadTags(ctx, api, s.Ref(), s.ARN, s.phase())
+	s.Owner, s.Tags, s.ReservedTags, s.TagsUnknown = tags.Owner, tags.User, tags.Reserved, tags.Unknown
+	s.busyIf(tags.Unknown)
+	return s, err
+}
+
+func datastoreARN(from regional.Scope, id string) string {
+	return "arn:" + regional.PartitionOf(from.Region).ID + ":elasticache::" + from.Account + ":globalreplicationgroup:" + id
+}
+
+func (s *State) busyIf(busy bool) {
+	if busy && s.phase() == engine.Settled {
+		s.Status = "modifying"
+	}
+}
+
+func (r *regions) group(ctx context.Context, s regional.Scope, name string) (*elasticache.State, error) {
+	g, err := r.groups.Read(ctx, s, name)
+	if errors.Is(err, plan.ErrNotFound) {
+		return nil, nil
+	}
+	return g, err
+}
+
+func read(ctx context.Context, r *regions, want Spec) (*State, error) {
+	want = want.canonical()
+	s, err := r.find(ctx, want)
+	if err != nil {
+		return nil, err
+	}
+	if s == nil {
+		s = &State{Account: want.Account, Name: want.Name, Status: absent}
+	}
+	if err := r.complete(ctx, s, want); err != nil || s.ID == "" && len(s.Outside)+len(s.Leftovers) == 0 {
+		return nil, err
+	}
+	return s, nil
+}
+
+// complete reads the groups and the parameters.
+func (r *regions) complete(ctx context.Context, s *State, want Spec) (err error) {
+	if bulk.Applying(ctx) && s.phase() == engine.Busy {
+		return nil
+	}
+	for i := range s.Members {
+		m := &s.Members[i]
+		if m.Group, err = r.group(ctx, want.in(m.Region), m.Name); err != nil {
+			return err
+		}
+		s.busyIf(m.Group == nil || m.Group.GlobalDatastore != s.ID)
+	}
+	for _, m := range slices.Concat(want.Members, s.tornDown()) {
+		if member := s.Member(m.Region); member != nil && member.Name == m.Name || s.group(m.Region, m.Name) != nil {
+			continue
+		}
+		g, err := r.group(ctx, want.in(m.Region), m.Name)
+		if err != nil {
+			return err
+		} else if g != nil {
+			s.Outside = append(s.Outside, g)
+			s.busyIf(suffix(g.GlobalDatastore) == s.Name) // one of the two reads lags
+		}
+	}
+	for _, g := range s.groups() {
+		s.busyIf(g.Status != "available" && g.Status != "create-failed")
+	}
+	if bulk.Applying(ctx) && s.phase() == engine.Busy {
+		return nil
+	}
+	if s.ID == "" {
+		return r.findLeftovers(ctx, s, want)
+	}
+	return r.readParameters(ctx, s, want)
+}
+
+func (r *regions) readParameters(ctx context.Context, s *State, want Spec) error {
+	get := func(to *map[string]elasticache.Parameter, region, name string) error {
+		return r.in(ctx, want.in(region), func(api API) error {
+			all, err := ecapi.ReadParameters[elasticache.Parameter](ctx, api, name)
+			if err == nil {
+				*to = all
+			} else if ecapi.Gone(err) {
+				return nil
+			}
+			return err
+		})
+	}
+	primary := s.Member(s.Primary)
+	if primary == nil || primary.Group == nil || primary.Group.ParameterGroup == "" {
+		return nil
+	}
+	if err := get(&s.Parameters, s.Primary, primary.Group.ParameterGroup); err != nil || want.ParameterGroup == "" {
+		return err
+	}
+	return get(&s.Declared, want.Primary, want.ParameterGroup)
+}
+
+// findLeftovers finds the generated parameter groups that nothing runs on.
+func (r *regions) findLeftovers(ctx context.Context, s *State, want Spec) error {
+	where := []string{want.Primary}
+	for _, m := range want.Members {
+		where = engine.Union(where, []string{m.Region})
+	}
+	for _, region := range where {
+		err := r.in(ctx, want.in(region), func(api API) error {
+			all, err := bulk.Paged(ec.NewDescribeCacheParameterGroupsPaginator(api, nil),
+				func(o *ec.DescribeCacheParameterGroupsOutput) []types.CacheParameterGroup {
+					return o.CacheParameterGroups
+				}).All(ctx)
+			for _, g := range all {
+				name := aws.ToString(g.CacheParameterGroupName)
+				if generatedFor(name) != s.Name || !aws.ToBool(g.IsGlobal) {
+					continue
+				}
+				users, err := ecapi.Dependants(ctx, api, func(c *types.CacheCluster) bool { return ecapi.ReadNodeSettings(c).ParameterGroup == name })
+				if err != nil {
+					return err
+				} else if len(users) == 0 {
+					s.Leftovers = append(s.Leftovers, ecapi.Ref(want.in(region), ecapi.ParameterGroup, name))
+				}
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var generatedName = regexp.MustCompile(`^global-datastore-[a-z]{5}-(.+)-[a-z0-9]+$`)
+
+// generatedFor returns the name of the datastore that a parameter group was
+// generated for, or "".
+func generatedFor(parameterGroup string) string {
+	if m := generatedName.FindStringSubmatch(parameterGroup); m != nil {
+		return m[1]
+	}
+	return ""
+}
+
+func list(ctx context.Context, r *regions, from regional.Scope) iter.Seq2[*State, error] {
+	return func(yield func(*State, error) bool) {
+		err := r.in(ctx, from, func(api API) error {
+			all, err := describeAll(ctx, api)
+			for i := range all {
+				s, err := fromDatastore(ctx, api, from, &all[i])
+				if err == nil {
+					err = r.complete(ctx, s, Spec{Account: from.Account})
+				}
+				if err != nil || !yield(s, nil) {
+					return err
+				}
+			}
+			return err
+		})
+		if err != nil {
+			yield(nil, err)
+		}
+	}
+}

@@ -1,0 +1,233 @@
+// Package globaldatastore manages a global datastore, its primary and its
+// secondaries as one resource. It has the same names as package elasticache,
+// and [Client.Failover] and [Client.Detach] for when a region is down.
+//
+// Shared fields go to the datastore and each member's own to that member, every
+// call in the region where it must go. A primary that has moved is reported,
+// and never moved back.
+package globaldatastore
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/regionwise/regionwise/elasticache"
+	"github.com/regionwise/regionwise/internal/ecapi"
+	"github.com/regionwise/regionwise/internal/engine"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/regional"
+	"github.com/regionwise/regionwise/validate"
+)
+
+// Kind is the kind of a global datastore. Its Ref has no region.
+const Kind plan.Kind = "elasticache/globaldatastore"
+
+// Spec says what a global datastore should be. An unset field is unmanaged.
+// Fields that it shares with [elasticache.Spec] mean the same.
+type Spec struct {
+	Account string `json:"account"`
+	// Name is the suffix of the datastore's id; AWS adds a prefix.
+	Name        string `json:"name"`
+	Description string `json:"description,omitzero"`
+	// Primary is the region that is primary at creation. It is never a diff.
+	Primary string `json:"primary"`
+	// Members is the primary and up to two secondaries. One that is dropped from
+	// the list is detached, and keeps its data.
+	Members []Member `json:"members,omitzero"`
+
+	Engine            elasticache.Engine `json:"engine,omitzero"`
+	EngineVersion     string             `json:"engineVersion,omitzero"`
+	NodeType          string             `json:"nodeType,omitzero"`
+	Shards            int                `json:"shards,omitzero"`
+	AutomaticFailover *bool              `json:"automaticFailover,omitzero"`
+	MultiAZ           *bool              `json:"multiAZ,omitzero"`
+	// ClusterMode, TLS and AtRestEncryption cannot change once the datastore exists.
+	ClusterMode      elasticache.ClusterMode `json:"clusterMode,omitzero"`
+	TLS              elasticache.TLS         `json:"tls,omitzero"`
+	AtRestEncryption *bool                   `json:"atRestEncryption,omitzero"`
+
+	// AWS runs every member on a parameter group that it generates. Parameters is
+	// all that should differ from the defaults there. ParameterGroup instead names
+	// a group in the primary's region, whose values the generated one follows.
+	Parameters     map[string]string `json:"parameters,omitzero"`
+	ParameterGroup string            `json:"parameterGroup,omitzero"`
+
+	// Tags is the datastore's own.
+	Tags map[string]string `json:"tags,omitzero"`
+}
+
+// Member is one region's replication group, with the fields that AWS keeps per
+// member.
+type Member struct {
+	Region string `json:"region"`
+	// Name defaults to the Spec's.
+	Name                  string            `json:"name,omitzero"`
+	Description           string            `json:"description,omitzero"`
+	Replicas              *int              `json:"replicas,omitzero"`
+	SubnetGroup           string            `json:"subnetGroup,omitzero"`
+	SecurityGroupIDs      []string          `json:"securityGroupIDs,omitzero"`
+	Zones                 []string          `json:"zones,omitzero"`
+	Port                  int               `json:"port,omitzero"`
+	KMSKey                string            `json:"kmsKey,omitzero"`
+	Auth                  *elasticache.Auth `json:"auth,omitzero"`
+	UserGroups            []string          `json:"userGroups,omitzero"`
+	MaintenanceWindow     string            `json:"maintenanceWindow,omitzero"`
+	SnapshotWindow        string            `json:"snapshotWindow,omitzero"`
+	SnapshotRetentionDays *int              `json:"snapshotRetentionDays,omitzero"`
+	NotificationTopic     *string           `json:"notificationTopic,omitzero"`
+	Logs                  []elasticache.Log `json:"logs,omitzero"`
+	// Restore is for the primary only.
+	Restore *elasticache.Restore `json:"restore,omitzero"`
+	Tags    map[string]string    `json:"tags,omitzero"`
+}
+
+// Ref returns the datastore's identity.
+func (s Spec) Ref() plan.Ref { return ecapi.Ref(regional.Scope{Account: s.Account}, Kind, s.Name) }
+
+func (s Spec) in(region string) regional.Scope {
+	return regional.Scope{Account: s.Account, Region: region}
+}
+
+func (s Spec) canonical() Spec {
+	s.Name, s.ParameterGroup, s.NodeType = strings.ToLower(s.Name), strings.ToLower(s.ParameterGroup), strings.ToLower(s.NodeType)
+	s.Engine, s.Members = elasticache.Engine(strings.ToLower(string(s.Engine))), slices.Clone(s.Members)
+	for i := range s.Members {
+		s.Members[i].Name = strings.ToLower(cmp.Or(s.Members[i].Name, s.Name))
+	}
+	return s
+}
+
+// own returns a member's group with only the fields that it changes by itself.
+func (s Spec) own(m Member) elasticache.Spec {
+	return elasticache.Spec{
+		Scope: s.in(m.Region), Name: m.Name, Description: m.Description, Replicas: m.Replicas, MultiAZ: s.MultiAZ, TLS: s.TLS,
+		SubnetGroup: m.SubnetGroup, SecurityGroupIDs: m.SecurityGroupIDs, Zones: m.Zones, Port: m.Port, KMSKey: m.KMSKey,
+		Auth: m.Auth, UserGroups: m.UserGroups, MaintenanceWindow: m.MaintenanceWindow, SnapshotWindow: m.SnapshotWindow,
+		SnapshotRetentionDays: m.SnapshotRetentionDays, NotificationTopic: m.NotificationTopic, Logs: m.Logs, Restore: m.Restore, Tags: m.Tags,
+	}
+}
+
+// whole returns a member's group with the shared fields too.
+func (s Spec) whole(m Member) elasticache.Spec {
+	g := s.own(m)
+	g.Engine, g.EngineVersion, g.NodeType, g.ClusterMode, g.Shards = s.Engine, s.EngineVersion, s.NodeType, s.ClusterMode, s.Shards
+	g.AutomaticFailover, g.AtRestEncryption = s.AutomaticFailover, s.AtRestEncryption
+	return g
+}
+
+func memberOf(g elasticache.Spec) Member {
+	return Member{
+		Region: g.Scope.Region, Name: g.Name, Description: g.Description, Replicas: g.Replicas, SubnetGroup: g.SubnetGroup,
+		SecurityGroupIDs: g.SecurityGroupIDs, Port: g.Port, KMSKey: g.KMSKey, Auth: g.Auth, UserGroups: g.UserGroups,
+		MaintenanceWindow: g.MaintenanceWindow, SnapshotWindow: g.SnapshotWindow, SnapshotRetentionDays: g.SnapshotRetentionDays,
+		NotificationTopic: g.NotificationTopic, Logs: g.Logs, Tags: g.Tags,
+	}
+}
+
+func shared(p validate.Path) bool {
+	return slices.Contains([]validate.Path{
+		"engine", "engineVersion", "nodeType", "clusterMode", "shards", "automaticFailover", "multiAZ", "atRestEncryption", "tls", "parameterGroup", "dataTiering",
+	}, p)
+}
+
+// addIssues adds the issues in a member's error under the datastore's own
+// paths, and reports whether that was all that it holds.
+func addIssues(l *validate.List, at validate.Path, err error) bool {
+	v, ok := errors.AsType[*validate.Error](err)
+	if !ok {
+		return err == nil
+	}
+	for _, issue := range v.Issues {
+		switch {
+		case issue.Path == "scope.account":
+			continue
+		case issue.Path == "scope.region":
+			issue.Path = at.Field("region")
+		case !shared(issue.Path):
+			issue.Path = at.Field(string(issue.Path))
+		}
+		*l = engine.Union(*l, []validate.Issue{issue})
+	}
+	return true
+}
+
+func (s Spec) needs() []plan.Ref {
+	needs := ecapi.Refs(s.in(s.Primary), ecapi.ParameterGroup, s.ParameterGroup)
+	for _, m := range s.Members {
+		r := cmp.Or(m.Restore, &elasticache.Restore{})
+		needs = slices.Concat(needs, ecapi.Refs(s.in(m.Region), ecapi.SubnetGroup, m.SubnetGroup), ecapi.Refs(s.in(m.Region), ecapi.UserGroup, m.UserGroups...),
+			ecapi.Refs(s.in(m.Region), ecapi.Snapshot, r.Snapshot, r.ServerlessSnapshot))
+	}
+	return needs
+}
+
+// Validate checks the spec offline, and reports every problem in a [*validate.Error].
+func (s Spec) Validate() error {
+	var l validate.List
+	s = s.canonical()
+	regional.CheckAccount(&l, "account", s.Account)
+	ecapi.CheckOwnName(&l, s.Ref())
+	ecapi.CheckName(&l, "name", s.Name, 255-len("xxxxx-"))
+	regional.CheckRegion(&l, "primary", s.Primary)
+	l.Text("description", s.Description, 255)
+	s.checkMembers(&l)
+	if s.Members == nil { // the shared fields still need checking
+		addIssues(&l, "members", s.whole(Member{Region: "us-east-1", Name: "member"}).Validate())
+	}
+	if size := ecapi.Memory(s.NodeType); size > 0 && strings.HasPrefix(s.NodeType, "cache.t") || strings.HasSuffix(s.NodeType, ".medium") {
+		l.Add("nodeType", validate.Conflict, "%q is too small: a global datastore needs large nodes or more, and no t family", s.NodeType)
+	}
+	if ecapi.Older(s.EngineVersion, "5.0.6") {
+		l.Add("engineVersion", validate.Conflict, "a global datastore needs 5.0.6 or later, not %s", s.EngineVersion)
+	}
+	if strings.EqualFold(string(s.ClusterMode), "compatible") {
+		l.Add("clusterMode", validate.Conflict, `a global datastore is "enabled" or "disabled"`)
+	}
+	ecapi.CheckParameterGroup(&l, "parameterGroup", s.ParameterGroup)
+	if ecapi.CheckParameters(&l, s.Parameters); s.Parameters != nil && s.ParameterGroup != "" {
+		l.Add("parameters", validate.Conflict, "cannot be used with parameterGroup, which gives the values too")
+	}
+	if _, set := s.Parameters[clusterEnabled]; set {
+		l.Add(validate.Path("parameters").Key(clusterEnabled), validate.Conflict, "follows clusterMode")
+	}
+	engine.CheckTags(&l, "tags", s.Tags, ecapi.MaxTags-maxMembers)
+	return l.Err()
+}
+
+const (
+	maxMembers     = 3
+	clusterEnabled = "cluster-enabled"
+)
+
+func (s Spec) checkMembers(l *validate.List) {
+	if len(s.Members) > maxMembers {
+		l.Add("members", validate.OutOfRange, "has %d; a datastore has a primary and at most two secondaries", len(s.Members))
+	}
+	var regions []string
+	for i, m := range s.Members {
+		at := validate.Path("members").Index(i)
+		addIssues(l, at, s.whole(m).Validate())
+		if slices.Contains(regions, m.Region) {
+			l.Add(at.Field("region"), validate.Duplicate, "%q has a member already", m.Region)
+		} else if regional.PartitionOf(m.Region) != regional.PartitionOf(s.Primary) {
+			l.Add(at.Field("region"), validate.Conflict, "%q is not in the partition of %q", m.Region, s.Primary)
+		}
+		if regions = append(regions, m.Region); len(m.Tags) > ecapi.MaxTags-2 {
+			l.Add(at.Field("tags"), validate.OutOfRange, "has %d tags; %d fit beside the library's own", len(m.Tags), ecapi.MaxTags-2)
+		}
+		if m.Region == s.Primary {
+			continue
+		}
+		if m.Restore != nil {
+			l.Add(at.Field("restore"), validate.Conflict, "is for the primary only; a secondary gets its data from that")
+		}
+		if m.Replicas != nil && *m.Replicas == 0 && (s.Shards > 1 || strings.EqualFold(string(s.ClusterMode), "enabled")) {
+			l.Add(at.Field("replicas"), validate.Conflict, "a secondary needs a replica when failover is on, as it is in cluster mode")
+		}
+	}
+	if s.Members != nil && s.Primary != "" && !slices.Contains(regions, s.Primary) {
+		l.Add("primary", validate.Conflict, "%q is not the region of a member", s.Primary)
+	}
+}

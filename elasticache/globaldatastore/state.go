@@ -1,0 +1,154 @@
+package globaldatastore
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"github.com/regionwise/regionwise/elasticache"
+	"github.com/regionwise/regionwise/internal/ecapi"
+	"github.com/regionwise/regionwise/internal/engine"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/regional"
+)
+
+// State is a global datastore as AWS shows it.
+type State struct {
+	Account string `json:"account"`
+	Name    string `json:"name"`
+	// ID is the name with AWS's prefix. In a Result it is empty if the datastore
+	// does not exist, and only some of its groups do.
+	ID  string `json:"id,omitzero"`
+	ARN string `json:"arn,omitzero"`
+	// Status is AWS's, but "modifying" while a member is busy. "available" and
+	// "primary-only" are at rest.
+	Status string `json:"status"`
+	// Owner is "" for nobody, or if TagsUnknown.
+	Owner string `json:"owner,omitzero"`
+	// Tags is the user's; ReservedTags is those of the library and of AWS.
+	// TagsUnknown means that AWS did not show them.
+	Tags         map[string]string `json:"tags,omitzero"`
+	ReservedTags map[string]string `json:"reservedTags,omitzero"`
+	TagsUnknown  bool              `json:"tagsUnknown,omitzero"`
+
+	Description string `json:"description,omitzero"`
+	// Primary is the region that is primary now.
+	Primary string `json:"primary,omitzero"`
+	// Members is in order of region. The shared settings are those of any of
+	// their groups.
+	Members []MemberState `json:"members,omitzero"`
+	// Outside is the groups that the spec or a teardown names, and that are not
+	// members: not yet, or no longer.
+	Outside []*elasticache.State `json:"outside,omitzero"`
+	// ShardIDs is the datastore's own ids of its shards.
+	ShardIDs []string `json:"shardIDs,omitzero"`
+	// Parameters is those of the generated group that the primary runs on, and
+	// Declared those of the spec's ParameterGroup.
+	Parameters map[string]elasticache.Parameter `json:"parameters,omitzero"`
+	Declared   map[string]elasticache.Parameter `json:"declared,omitzero"`
+	// Leftovers is the generated parameter groups that outlived the datastore.
+	Leftovers []plan.Ref `json:"leftovers,omitzero"`
+}
+
+// MemberState is a live member.
+type MemberState struct {
+	Region string `json:"region"`
+	Name   string `json:"name"`
+	Role   string `json:"role"`            // "primary" or "secondary"
+	Status string `json:"status,omitzero"` // "associated" at rest
+	// Group has the endpoints. It is nil in the Result of a Failover or a
+	// Detach, which call no other region.
+	Group *elasticache.State `json:"group,omitzero"`
+}
+
+// Ref returns the datastore's identity.
+func (s *State) Ref() plan.Ref { return Spec{Account: s.Account, Name: s.Name}.Ref() }
+
+// Member returns the member in a region, or nil.
+func (s *State) Member(region string) *MemberState {
+	if i := slices.IndexFunc(s.Members, func(m MemberState) bool { return m.Region == region }); i >= 0 {
+		return &s.Members[i]
+	}
+	return nil
+}
+
+// Spec imports the datastore: the [Diff] of the result against s is empty.
+func (s *State) Spec() Spec {
+	if s == nil {
+		return Spec{}
+	}
+	spec := Spec{Account: s.Account, Name: s.Name, Description: s.Description, Primary: s.Primary, Tags: maps.Clone(s.Tags)}
+	if set := ecapi.SetParameters(tunable(s.Parameters)); len(set) > 0 {
+		spec.Parameters = set
+	}
+	var multiAZ []bool
+	for _, m := range s.Members {
+		g := m.Group.Spec()
+		g.Scope.Region, g.Name = m.Region, m.Name
+		spec.Members = append(spec.Members, memberOf(g))
+		if multiAZ = engine.Union(multiAZ, []bool{aws.ToBool(g.MultiAZ)}); m.Region == s.Primary {
+			spec.Engine, spec.EngineVersion, spec.NodeType, spec.ClusterMode = g.Engine, g.EngineVersion, g.NodeType, g.ClusterMode
+			spec.Shards, spec.AutomaticFailover, spec.MultiAZ, spec.TLS, spec.AtRestEncryption = g.Shards, g.AutomaticFailover, g.MultiAZ, g.TLS, g.AtRestEncryption
+		}
+	}
+	if len(multiAZ) > 1 { // the members differ
+		spec.MultiAZ = nil
+	}
+	return spec
+}
+
+// tunable leaves out the parameter that follows the cluster mode.
+func tunable(all map[string]elasticache.Parameter) map[string]elasticache.Parameter {
+	all = maps.Clone(all)
+	delete(all, clusterEnabled)
+	return all
+}
+
+// groups returns the members' groups, and then those outside.
+func (s *State) groups() []*elasticache.State {
+	var all []*elasticache.State
+	for _, m := range s.Members {
+		if m.Group != nil {
+			all = append(all, m.Group)
+		}
+	}
+	return append(all, s.Outside...)
+}
+
+func (s *State) group(region, name string) *elasticache.State {
+	for _, g := range s.groups() {
+		if g.Scope.Region == region && g.Name == name {
+			return g
+		}
+	}
+	return nil
+}
+
+// standing returns what a group's tag says that it is to this datastore, or "".
+func standing(g *elasticache.State, name string) string {
+	word, of, _ := strings.Cut(g.ReservedTags[ecapi.MemberTag], " ")
+	if of != name {
+		return ""
+	}
+	return word
+}
+
+// phase is never Deleting, since the groups outlive the datastore.
+func (s *State) phase() engine.Phase {
+	if s.Status == "available" || s.Status == "primary-only" || s.Status == absent {
+		return engine.Settled
+	}
+	return engine.Busy
+}
+
+func (s *State) meta() engine.Meta {
+	m := engine.Meta{ARN: s.ARN, Status: s.Status, Phase: s.phase(), Parts: s.ID == "", Home: regional.Scope{Account: s.Account, Region: s.Primary},
+		Tags: engine.Tags{Owner: s.Owner, User: s.Tags, Reserved: s.ReservedTags, Unknown: s.TagsUnknown}}
+	for _, g := range s.groups() {
+		m.Holds, m.Percent = append(m.Holds, g.Ref()), max(m.Percent, aws.ToFloat64(g.Pending.Resharding))
+		m.Uses = slices.Concat(m.Uses, ecapi.Refs(g.Scope, ecapi.SubnetGroup, g.SubnetGroup), ecapi.Refs(g.Scope, ecapi.UserGroup, g.UserGroups...))
+	}
+	return m
+}

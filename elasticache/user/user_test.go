@@ -1,0 +1,118 @@
+package user_test
+
+import (
+	"testing"
+	"time"
+
+	ec "github.com/aws/aws-sdk-go-v2/service/elasticache"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/regionwise/regionwise/awssim"
+	"github.com/regionwise/regionwise/elasticache/user"
+	"github.com/regionwise/regionwise/internal/conformance"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/regional"
+)
+
+type (
+	spec   = user.Spec
+	world  = conformance.World
+	change = conformance.Change[spec]
+)
+
+func suite() conformance.Suite[spec, *user.State] {
+	return conformance.Suite[spec, *user.State]{
+		New:  func(p *regional.Pool) conformance.Client[spec, *user.State] { return user.New(p) },
+		Diff: user.Diff, Import: (*user.State).Spec, Spec: small,
+		Drift: func(w *world, s spec) {
+			w.OK(w.SDK().ModifyUser(w.Ctx, &ec.ModifyUserInput{UserId: &s.Name, AppendAccessString: new("+flushall")}))
+		},
+		Fields: map[string]change{
+			"userName": {Outcome: conformance.Replaced, After: func(_ *world, s *spec) { s.UserName = "other" }},
+			"engine": {
+				Before: func(_ *world, s *spec) { s.Passwords, s.Authentication = nil, user.NoPassword },
+				After:  func(_ *world, s *spec) { s.Engine, s.Authentication = "valkey", user.IAM },
+			},
+			"engine back": {
+				Outcome: conformance.Refused, Before: func(_ *world, s *spec) { s.Engine = "valkey" }, After: func(_ *world, s *spec) { s.Engine = "redis" },
+			},
+			"accessString": {After: func(_ *world, s *spec) { s.AccessString = "on ~app:* -@all +@read +set" }},
+			"accessString that AWS rewrites to the same": {After: func(_ *world, s *spec) { s.AccessString = "~app:* on +@read" }},
+			"authentication": {After: func(_ *world, s *spec) { s.Passwords, s.Authentication = nil, user.NoPassword }},
+			"authentication to passwords": {
+				Before: func(_ *world, s *spec) { s.Passwords, s.Authentication = nil, user.IAM },
+				After:  func(_ *world, s *spec) { s.Passwords, s.Authentication = passwords("v1"), "" },
+			},
+			"passwords":     {After: func(_ *world, s *spec) { s.Passwords = passwords("v1", "v2") }},
+			"assumeCurrent": {Outcome: conformance.Inert, After: func(_ *world, s *spec) { s.AssumeCurrent = true }},
+			"tags":          {After: func(_ *world, s *spec) { s.Tags = map[string]string{"cost centre": "7"} }},
+		},
+	}
+}
+
+func TestConformance(t *testing.T) { suite().Run(t) }
+
+func passwords(versions ...string) (all []plan.Secret) {
+	for _, v := range versions {
+		all = append(all, conformance.Secret(v))
+	}
+	return all
+}
+
+func small(w *world, name string) spec {
+	return spec{Scope: w.Scope, Name: name, AccessString: "on ~app:* -@all +@read", Passwords: passwords("v1"), Tags: map[string]string{"team": "payments"}}
+}
+
+func TestRotationBreaksClientsOnlyWhenAPasswordGoes(t *testing.T) {
+	conformance.Simulate(t, nil, func(w *world) {
+		c, s := user.New(w.Pool), small(w, "app")
+		w.Must(c.Resource(s))
+		w.Options.Allow, s.Passwords = nil, passwords("v1", "v2")
+		w.Must(c.Resource(s))
+		assert.Equal(w, []string{conformance.SecretValue("v1"), conformance.SecretValue("v2")}, w.Sim.Passwords(w.Scope.Account, w.Scope.Region, "app"))
+
+		s.Passwords = passwords("v2")
+		_, err := c.Apply(w.Ctx, s, w.Options)
+		require.ErrorIs(w, err, plan.ErrRefused)
+		w.Options.Allow = plan.Allow(plan.BreaksClients)
+		res := w.Must(c.Resource(s))
+		assert.Equal(w, []string{conformance.SecretValue("v2")}, w.Sim.Passwords(w.Scope.Account, w.Scope.Region, "app"))
+		conformance.NoSecret(w, res, s)
+	})
+}
+
+func TestPasswordsOfUnknownVersionAreNotOverwritten(t *testing.T) {
+	conformance.Simulate(t, nil, func(w *world) {
+		w.OK(w.SDK().CreateUser(w.Ctx, &ec.CreateUserInput{
+			UserId: new("app"), UserName: new("app"), Engine: new("redis"), AccessString: new("on ~* +@all"), Passwords: []string{"set-by-somebody-else"},
+		}))
+		c, s := user.New(w.Pool), small(w, "app")
+		w.Options.Adopt = func(plan.Ref, string) bool { return true }
+		_, err := c.Apply(w.Ctx, s, w.Options)
+		require.ErrorContains(w, err, "assumeCurrent")
+		s.AssumeCurrent = true
+		w.Must(c.Resource(s))
+		assert.Equal(w, []string{"set-by-somebody-else"}, w.Sim.Passwords(w.Scope.Account, w.Scope.Region, "app"))
+	})
+}
+
+func TestLaggingReadsRecordTheNewAccessString(t *testing.T) {
+	conformance.Simulate(t, &awssim.Options{StaleReads: 90 * time.Second}, func(w *world) {
+		c, s := user.New(w.Pool), small(w, "app")
+		w.Must(c.Resource(s))
+		s.AccessString = "on allkeys +@read"
+		w.Must(c.Resource(s))
+		w.Pass()
+		w.Converged(c.Resource(s))
+	})
+}
+
+func TestValidate(t *testing.T) {
+	s := spec{Scope: conformance.Scope(), Name: "app", UserName: "other", Engine: "valkey", Authentication: user.IAM, AccessString: "on >hunter2-hunter2-hunter2"}
+	conformance.Invalid(t, s, "accessString invalid", "userName conflict")
+	assert.NotContains(t, s.Validate().Error(), "hunter2")
+	conformance.Invalid(t, spec{Scope: s.Scope, Name: "app", Engine: "valkey", Authentication: user.NoPassword}, "authentication conflict")
+	conformance.Invalid(t, spec{Scope: s.Scope, Name: "app", Passwords: passwords("a", "a", "")},
+		"passwords out-of-range", "passwords[1].version duplicate", "passwords[2].version required")
+}
