@@ -22,10 +22,9 @@ import (
 	"github.com/regionwise/regionwise/waiter"
 )
 
-const (
-	kind     plan.Kind = "example/certificate"
-	ownerTag           = "example:owner"
-)
+const kind plan.Kind = "example/certificate"
+
+const ownerTag = "example:owner"
 
 // acmAPI is the calls that the kind makes, so that a test can stand in for ACM.
 type acmAPI interface {
