@@ -1,6 +1,7 @@
 package main
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -80,5 +81,17 @@ func TestImportIsWholeOrSaysSo(t *testing.T) {
 		r.sim.Deny("elasticache:DescribeUsers")
 		out, _ = r.fleet(exitError, "import", "-region", "us-east-1", "-owner", "o")
 		assert.Empty(r, out)
+	})
+}
+
+func TestImportGlobalDatastore(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		r.fleet(exitOK, "apply", "samples/global.yaml")
+		imported, warnings := r.fleet(exitOK, "import", "-region", "us-east-1,eu-west-1", "-owner", "catalogue")
+		assert.Empty(r, warnings)
+		assert.Equal(r, []string{"kind: elasticache/globaldatastore"}, regexp.MustCompile("kind: .*").FindAllString(imported, -1))
+		r.fleet(exitOK, "plan", "-prune", r.file(imported))
+		r.fleet(exitOK, "destroy", "-allow", "data-loss", r.file(imported))
+		assert.Empty(r, r.sim.Resources())
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/regionwise/regionwise/elasticache"
 	"github.com/regionwise/regionwise/elasticache/cluster"
+	"github.com/regionwise/regionwise/elasticache/globaldatastore"
 	"github.com/regionwise/regionwise/elasticache/parametergroup"
 	"github.com/regionwise/regionwise/elasticache/serverless"
 	"github.com/regionwise/regionwise/elasticache/snapshot"
@@ -43,6 +44,7 @@ var kinds = []kind{
 		func(s *elasticache.State) found {
 			return found{owner: s.Owner, busy: s.TagsUnknown, part: s.GlobalDatastore != ""}
 		}),
+	datastoreKind(),
 	regionalKind(serverless.Kind, serverless.New,
 		func(s *serverless.Spec) *regional.Scope { return &s.Scope },
 		func(s *serverless.State) found { return found{owner: s.Owner, busy: s.TagsUnknown} }),
@@ -176,4 +178,28 @@ func placed[S any](resources func(*builder, S, regional.Scope) []plan.Resource) 
 		}
 		return member{[]regional.Scope{at}, func(b *builder) []plan.Resource { return resources(b, spec, b.scope(at)) }}, err
 	}
+}
+
+// datastoreKind is the one kind that spans regions, and so names them in its spec.
+func datastoreKind() kind {
+	k := anyKind[globaldatastore.Spec](globaldatastore.Kind, globaldatastore.New,
+		func(s *globaldatastore.State) found { return found{owner: s.Owner, busy: s.TagsUnknown} })
+	k.decode = func(item manifest.Item, getenv func(string) string) (member, error) {
+		if item.Scope.Region != "" {
+			return member{}, &manifest.Error{Line: item.Line, Message: `a global datastore has no "in"; its spec has "account", "primary" and "members"`}
+		}
+		spec, err := manifest.Spec[globaldatastore.Spec](item, getenv)
+		if err == nil && spec.Primary == "" {
+			err = &manifest.Error{Line: item.Line, Message: `"primary" is required: it is a region`}
+		}
+		scopes := []regional.Scope{{Account: spec.Account, Region: spec.Primary}}
+		for _, m := range spec.Members {
+			scopes = append(scopes, regional.Scope{Account: spec.Account, Region: m.Region})
+		}
+		return member{scopes, func(b *builder) []plan.Resource {
+			spec.Account = cmp.Or(spec.Account, b.home)
+			return []plan.Resource{clientOf(b, k.name, globaldatastore.New).Resource(spec)}
+		}}, err
+	}
+	return k
 }

@@ -192,6 +192,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 			{r.manifest("o", net, "elasticache/group {}"), `line 4: unknown kind "elasticache/group"`},
 			{r.manifest("o", net, "elasticache/user {nam: a}"), `line 4: unknown key "nam"`},
 			{r.file("owner: o\nresources:\n- kind: elasticache/user"), `line 3: "in" is required`},
+			{r.manifest("o", "elasticache/globaldatastore {name: a}"), `line 3: a global datastore has no "in"`},
 		} {
 			_, errs := r.fleet(exitError, "plan", c.file)
 			assert.Contains(r, errs, "fleet.yaml: "+c.want)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/regionwise/regionwise/elasticache"
 	"github.com/regionwise/regionwise/elasticache/cluster"
+	"github.com/regionwise/regionwise/elasticache/globaldatastore"
 	"github.com/regionwise/regionwise/elasticache/serverless"
 	"github.com/regionwise/regionwise/stack"
 	"github.com/regionwise/regionwise/statestore"
@@ -41,6 +42,12 @@ func printEndpoints(w io.Writer, report *stack.Report) {
 			show(e.Ref, s.Endpoints)
 		case *cluster.State:
 			show(e.Ref, s.Endpoints)
+		case *globaldatastore.State:
+			for _, m := range s.Members {
+				if m.Group != nil {
+					show(m.Group.Ref(), m.Group.Endpoints)
+				}
+			}
 		}
 	}
 }

@@ -35,11 +35,11 @@ func (a *app) newProgress() progress {
 // takes escape sequences.
 func (a *app) terminal(w io.Writer) func() (columns, rows int) {
 	file, ok := w.(*os.File)
-	if !ok || a.getenv("TERM") == "dumb" || !term.IsTerminal(int(file.Fd())) { //nolint:gosec // a descriptor fits an int
+	if !ok || a.getenv("TERM") == "dumb" || !term.IsTerminal(int(file.Fd())) {
 		return nil
 	}
 	return func() (int, int) {
-		if columns, rows, err := term.GetSize(int(file.Fd())); err == nil && columns > 0 && rows > 0 { //nolint:gosec // as above
+		if columns, rows, err := term.GetSize(int(file.Fd())); err == nil && columns > 0 && rows > 0 {
 			return columns, rows
 		}
 		return 80, 24
