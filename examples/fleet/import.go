@@ -11,6 +11,7 @@ import (
 	"github.com/regionwise/regionwise/examples/fleet/manifest"
 	"github.com/regionwise/regionwise/plan"
 	"github.com/regionwise/regionwise/regional"
+	"github.com/regionwise/regionwise/stack"
 	"github.com/regionwise/regionwise/validate"
 )
 
@@ -24,6 +25,10 @@ type found struct {
 
 // importAll prints a manifest of what the caller's account has in some regions.
 func (a *app) importAll(ctx context.Context) error {
+	// Planning nothing checks the owner's name.
+	if _, err := new(stack.Stack).Plan(ctx, plan.Options{Owner: a.owner}); err != nil {
+		return err
+	}
 	base, err := a.loadAWS(ctx, a.regions[0])
 	if err != nil {
 		return err

@@ -155,17 +155,18 @@ func TestUsage(t *testing.T) {
 		assert.Equal(t, usage, out)
 	}
 	for args, want := range map[string]string{
-		"":                         "no command",
-		"frob f":                   `unknown command "frob"`,
-		"plan":                     "takes one FILE",
-		"plan a b":                 "takes one FILE",
-		"plan f -nope":             "not defined: -nope",
-		"plan -allow all f":        `"all" is none of`,
-		"apply -format mermaid f":  `-format is "mermaid"`,
-		"apply -approved= f":       "names no file",
-		"apply -poll -1s f":        "must not be negative",
-		"import -region us-east-1": "import takes -owner",
-		"plan no-such-file.yaml":   "no-such-file.yaml",
+		"":                                  "no command",
+		"frob f":                            `unknown command "frob"`,
+		"plan":                              "takes one FILE",
+		"plan a b":                          "takes one FILE",
+		"plan f -nope":                      "not defined: -nope",
+		"plan -allow all f":                 `"all" is none of`,
+		"apply -format mermaid f":           `-format is "mermaid"`,
+		"apply -approved= f":                "names no file",
+		"apply -poll -1s f":                 "must not be negative",
+		"import -region us-east-1":          "import takes -owner",
+		"import -region us-east-1 -owner ;": "may hold only letters",
+		"plan no-such-file.yaml":            "no-such-file.yaml",
 	} {
 		out, errs := r.fleet(exitError, strings.Fields(args)...)
 		assert.Empty(t, out)
