@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 )
 
 const awsProvider = "registry.terraform.io/hashicorp/aws"
@@ -20,8 +19,7 @@ func (l *lab) prepareTofu(ctx context.Context, e estate) (*subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	provider := strings.Replace(w.Provider(regions[0]), "  endpoints {", "  ignore_tags { key_prefixes = [\"regionwise:\"] }\n  endpoints {", 1)
-	if err := errors.Join(w.Write("main.tf", provider+e.hcl()), w.Write("import.tf", importHCL)); err != nil {
+	if err := errors.Join(w.Write("main.tf", w.Provider(regions[0])+e.hcl()), w.Write("import.tf", importHCL)); err != nil {
 		return nil, err
 	}
 	if _, err := w.Run(ctx, "tofu", "init", "-no-color"); err != nil {

@@ -92,7 +92,8 @@ func (w *Workspace) Write(name, content string) error {
 	return os.WriteFile(filepath.Join(w.Dir, name), []byte(content), 0o600)
 }
 
-// Provider returns the HCL that sets up the AWS provider for the endpoint.
+// Provider returns the HCL that sets up the AWS provider for the endpoint, and
+// has it leave the library's own tags alone.
 func (w *Workspace) Provider(region string) string {
 	return fmt.Sprintf(`terraform {
   required_providers {
@@ -106,6 +107,7 @@ provider "aws" {
   skip_credentials_validation = true
   skip_requesting_account_id  = true
   s3_use_path_style           = true
+  ignore_tags { key_prefixes = ["regionwise:"] }
   endpoints {
     dynamodb    = %[2]q
     elasticache = %[2]q
@@ -121,6 +123,9 @@ provider "aws" {
 func (w *Workspace) Command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, filepath.Join(w.peers.prefix, "bin", program), args...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = w.Dir, w.Env, 5*time.Second
+	if program == "tofu" { // killed outright, it would leave its provider running
+		cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	}
 	return cmd
 }
 
