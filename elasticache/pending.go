@@ -83,17 +83,17 @@ func walkNow(d *engine.Diff[API], want, cur Spec, have *State) (now *stager, lat
 	}
 	for _, f := range deferrable {
 		i := slices.IndexFunc(now.d.Steps, func(s step) bool { return s.ID == f.id })
-		if i < 0 || len(now.d.Steps[i].Changes) != 1 || now.d.Steps[i].Changes[0].Path != f.path || cur.ClusterMode == ClusterCompatible {
+		if i < 0 || len(now.d.Steps[i].Changes) != 1 || now.d.Steps[i].Changes[0].Path != f.path {
 			continue
 		}
 		held, whole := want, now
 		fields.Take(&held, &cur, f.path)
 		if f.path == "engineVersion" && isDefault(held.ParameterGroup) {
-			held.ParameterGroup = "" // a default group follows the version
+			held.ParameterGroup = fields.Overlay(cur, held).defaultParameters() // a default group follows the version
 		}
 		rest := walk(d, held, cur, have)
-		shrinks := slices.ContainsFunc(rest.d.Steps, func(s step) bool { return s.ID == "remove-shards" })
-		if len(rest.d.Issues) > 0 || f.path == "nodeType" && shrinks || rest.cur.ClusterMode == ClusterCompatible {
+		makesRoom := slices.ContainsFunc(whole.d.Steps[i:], func(s step) bool { return s.ID == "remove-shards" })
+		if len(rest.d.Issues) > 0 || f.path == "nodeType" && makesRoom || rest.cur.ClusterMode == ClusterCompatible {
 			continue
 		}
 		in := map[validate.Path]modify{

@@ -54,7 +54,7 @@ func drawSpec(t *rapid.T, from int) spec {
 		Scope: conformance.Scope(), Name: "carts", Description: oneOf(t, "one", "two"), Engine: r.engine, EngineVersion: r.version,
 		NodeType: oneOf(t, "cache.r7g.large", "cache.r7g.xlarge", "cache.m7g.large"), Port: oneOf(t, 6379, 6379, 6379, 6379, 6379, 6379, 7000),
 		ClusterMode: oneOf[elasticache.ClusterMode](t, "disabled", "enabled", "disabled", "compatible"), TLS: oneOf[elasticache.TLS](t, "disabled", "required", "preferred", "required"),
-		Replicas: new(oneOf(t, 0, 1, 2)), Auth: &elasticache.Auth{}, UserGroups: []string{}, Logs: []elasticache.Log{}, Durability: "default",
+		Replicas: new(oneOf(t, 0, 1, 2)), Auth: &elasticache.Auth{}, UserGroups: []string{}, Logs: []elasticache.Log{}, Durability: "default", AtRestEncryption: new(true),
 		SecurityGroupIDs: oneOf(t, []string{"sg-1"}, []string{"sg-2", "sg-1"}), SnapshotRetentionDays: new(oneOf(t, 0, 3)),
 		NotificationTopic: new(oneOf(t, "", "arn:aws:sns:us-east-1:123456789012:alerts")), AutoMinorVersionUpgrade: new(oneOf(t, true, false)),
 		Tags: oneOf(t, map[string]string{}, map[string]string{"a": "1"}, map[string]string{"a": "2", "b": ""}),

@@ -3,7 +3,6 @@ package elasticache_test
 import (
 	"context"
 	"errors"
-	"log"
 	"slices"
 	"strings"
 	"testing"
@@ -363,7 +362,8 @@ func TestCreateFromASeed(t *testing.T) {
 
 		s.Name, s.Restore = "seeded", &elasticache.Restore{S3Files: []string{"arn:aws:s3:::dumps/a.rdb", "arn:aws:s3:::dumps/b.rdb"}}
 		s.ShardLayout = []elasticache.Shard{{Slots: "0-99"}, {Slots: "100-16383"}}
+		w.Sim.ResetCalls()
 		assert.Equal(w, "0-99", mustApply(w, c, s).Shards[0].Slots)
-		assert.NotEmpty(w, w.Sim.Data(w.Scope.Account, w.Scope.Region, "seeded"))
+		assert.Equal(w, s.Restore.S3Files[1], w.Writes()[0].Params.Get("SnapshotArns.SnapshotArn.2"))
 	})
 }

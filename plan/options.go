@@ -121,7 +121,7 @@ func (o Options) beyondApproved(p *Plan) (step, why string) {
 }
 
 func beyondStep(s Step, approved *Plan) string {
-	i := slices.IndexFunc(approved.Steps, func(a Step) bool { return a.ID == s.ID && a.Deferred == s.Deferred })
+	i := slices.IndexFunc(approved.Steps, func(a Step) bool { return a.ID == s.ID && (s.Deferred || !a.Deferred) })
 	if i < 0 {
 		return "the step" + reasons(s) + " is not in it"
 	}

@@ -59,7 +59,7 @@ func (e *TimeoutError) Error() string {
 // shortened by up to a quarter at random. The zero value is the default Waiter.
 type Backoff struct {
 	Min     time.Duration // default 1 s, or Max if that is less
-	Max     time.Duration // default 4 s, or Min if that is more
+	Max     time.Duration // default 2.9 s, or Min if that is more
 	Timeout time.Duration // if set, beats the Target's
 }
 
@@ -68,7 +68,7 @@ func (b Backoff) Wait(ctx context.Context, t Target, check Check) error {
 	if b.Min < 0 || b.Max < 0 || b.Timeout < 0 {
 		return fmt.Errorf("waiter: Backoff%+v has a negative duration", b)
 	}
-	longest := cmp.Or(b.Max, max(b.Min, 4*time.Second))
+	longest := cmp.Or(b.Max, max(b.Min, 2900*time.Millisecond))
 	pause := min(cmp.Or(b.Min, time.Second), longest)
 	t.Timeout = cmp.Or(b.Timeout, t.Timeout)
 	start := time.Now()

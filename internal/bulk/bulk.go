@@ -22,8 +22,6 @@ type Source[A, T any] struct {
 	// Pages starts a listing.
 	Pages func(api A) Pager[T]
 	Name  func(*T) string
-	// Trim, if set, drops what nobody reads from an item that a listing keeps.
-	Trim func(*T)
 }
 
 // Pager is one of the SDK's paginators, reduced to its items.
@@ -85,9 +83,6 @@ func (s *Source[A, T]) list(ctx context.Context, api A, budget int) (*listing[T]
 			return nil, err
 		}
 		for _, item := range items {
-			if s.Trim != nil {
-				s.Trim(&item)
-			}
 			name := s.Name(&item)
 			l.items[name], named = &item, named && name != ""
 		}

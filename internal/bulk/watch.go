@@ -18,15 +18,22 @@ const (
 
 // Hub lets the waits of one client share listings. The zero value is ready.
 //
-// The first to look opens a round, and lets others join it for half of its own
+// The first to look opens a round, and lets others join it for a third of its own
 // polling interval, so the Waiter sets the pace. Then it lists, if that is
 // cheaper than a point read each. A listing thus begins after every look that
 // it serves, and so after their writes. Whatever it lacks gets a point read.
 type Hub struct {
 	mu     sync.Mutex
 	scopes map[regional.Scope]*crowd
-	rounds map[key]*round
-	pages  map[key]int // the least that a listing is known to cost
+	open   map[key]*round
+	last   map[key]listingCost
+}
+
+type listingCost struct {
+	pages int // the least that a whole listing is known to take
+	began time.Time
+	took  time.Duration
+	done  <-chan struct{}
 }
 
 type crowd struct {
@@ -58,7 +65,7 @@ func (h *Hub) Watch(scope regional.Scope) *Watch { return &Watch{hub: h, scope: 
 // crowd needs the lock held.
 func (h *Hub) crowd(scope regional.Scope) *crowd {
 	if h.scopes == nil {
-		h.scopes, h.rounds, h.pages = map[regional.Scope]*crowd{}, map[key]*round{}, map[key]int{}
+		h.scopes, h.open, h.last = map[regional.Scope]*crowd{}, map[key]*round{}, map[key]listingCost{}
 	}
 	if h.scopes[scope] == nil {
 		h.scopes[scope] = &crowd{gather: firstGather, slots: make(flight.Slots, pointReads)}
@@ -84,7 +91,7 @@ func (w *Watch) Look(ctx context.Context, read func(context.Context)) {
 	w.hub.mu.Lock()
 	c := w.hub.crowd(w.scope)
 	if !w.looked.IsZero() {
-		c.gather = min(time.Since(w.looked)/2, longestGather)
+		c.gather = min(time.Since(w.looked)/3, longestGather)
 	}
 	w.gather, w.Listed = c.gather, false
 	w.hub.mu.Unlock()
@@ -121,48 +128,42 @@ func share[T any](ctx context.Context, w *Watch, k key, names int, list func(bud
 	h := w.hub
 	h.mu.Lock()
 	watches := h.crowd(w.scope).watches
-	alone := !w.waits || watches < 2
-	r, joined := h.rounds[k]
-	if alone || !joined {
-		r, joined = &round{full: make(chan struct{}), done: make(chan struct{})}, false
-		if !alone {
-			h.rounds[k] = r
+	if !w.waits || watches < 2 {
+		cheaper := names >= manyNames && names > h.last[k].pages
+		h.mu.Unlock()
+		if !cheaper {
+			return nil, nil
 		}
+		l, err := list(names)
+		return listed(ctx, l, err)
+	}
+	r, joined := h.open[k]
+	if !joined {
+		r = &round{full: make(chan struct{}, 1), done: make(chan struct{})}
+		h.open[k] = r
 	}
 	r.names += names
-	if r.lookers++; alone || r.lookers >= watches {
-		h.close(k, r)
+	if r.lookers++; r.lookers >= watches && len(r.full) == 0 {
+		r.full <- struct{}{}
 	}
 	h.mu.Unlock()
 	gather := w.gather
 	w.gather = min(gather, followGather)
 
-	if joined {
-		select {
-		case <-r.done:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	} else {
+	if !joined {
 		lead(ctx, h, k, r, gather, list)
 	}
+	select {
+	case <-r.done:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 	l, _ := r.listing.(*listing[T])
-	w.Listed = w.Listed || l != nil && !alone
+	w.Listed = w.Listed || l != nil
 	return l, ctx.Err()
 }
 
-// close ends a round's gathering. It needs the lock held.
-func (h *Hub) close(k key, r *round) {
-	if h.rounds[k] == r {
-		delete(h.rounds, k)
-	}
-	select {
-	case <-r.full:
-	default:
-		close(r.full)
-	}
-}
-
+// lead gathers a round and, if that pays, lists for it.
 func lead[T any](ctx context.Context, h *Hub, k key, r *round, gather time.Duration, list func(budget int) (*listing[T], error)) {
 	defer close(r.done)
 	select {
@@ -171,19 +172,39 @@ func lead[T any](ctx context.Context, h *Hub, k key, r *round, gather time.Durat
 	case <-ctx.Done():
 	}
 	h.mu.Lock()
-	h.close(k, r)
-	cheaper := r.names > max(h.pages[k], 1) && (r.lookers > 1 || r.names >= manyNames)
+	last := h.last[k]
+	cheaper := r.names > max(last.pages, 1) && (r.lookers > 1 || r.names >= manyNames)
+	if cheaper && last.done != nil {
+		h.mu.Unlock()
+		select {
+		case <-last.done:
+		case <-ctx.Done():
+		}
+		h.mu.Lock()
+		last = h.last[k]
+		h.mu.Unlock()
+		// The pace outlasts the jitter of a polling interval, so that those who
+		// shared the last listing share this one. And listings that are slow,
+		// as under throttling, leave half of the time to other calls.
+		_ = flight.Sleep(ctx, time.Until(last.began.Add(max(4*gather, 2*last.took))))
+		h.mu.Lock()
+	}
+	delete(h.open, k)
+	this := listingCost{pages: last.pages, began: time.Now(), done: r.done}
+	if cheaper {
+		h.last[k] = this
+	}
 	h.mu.Unlock()
 	if !cheaper {
 		return
 	}
 	l, err := list(r.names)
-	if err != nil {
-		return // point reads will tell whether it matters
-	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if r.listing, h.pages[k] = l, l.pages; !l.whole {
-		h.pages[k] *= 2
+	if this.took = time.Since(this.began); err == nil { // or else point reads will tell whether it matters
+		if r.listing, this.pages = l, l.pages; !l.whole {
+			this.pages *= 2
+		}
 	}
+	h.last[k] = this
 }
