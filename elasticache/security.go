@@ -179,7 +179,8 @@ func (s *stager) stageToken() {
 
 // sendToken adds a step of two parts: the tag, and the call that it announces.
 func (s *stager) sendToken(id, phase string, changes []plan.Change, in modify, risks ...plan.Risk) {
-	intent, modified := s.want.Auth.Token.Version+" "+phase, s.have.TokenModified
+	version, arn, modified := s.want.Auth.Token.Version, s.have.ARN, s.have.TokenModified
+	intent := version + " " + phase
 	if s.have.token().intended != intent {
 		mark := s.d.TagStep(id, map[string]string{tokenTag: intent + " " + s.have.tokenDate()})
 		mark.Part, mark.Changes = "tag", changes
@@ -198,11 +199,15 @@ func (s *stager) sendToken(id, phase string, changes []plan.Change, in modify, r
 			}
 			in := in
 			in.AuthToken = new(e.Secrets[tokenPath])
-			return ecapi.Err(e.API.ModifyReplicationGroup(ctx, &in, func(o *ec.Options) {
+			_, err := e.API.ModifyReplicationGroup(ctx, &in, func(o *ec.Options) {
 				if o.Retryer != nil {
 					o.Retryer = retry.AddWithMaxAttempts(o.Retryer, 1)
 				}
-			}))
+			})
+			if err != nil && strings.Contains(err.Error(), "no AUTH token to SET") { // somebody has finished the rotation
+				return ecapi.AddTags(ctx, e.API, arn, map[string]string{tokenTag: version})
+			}
+			return err
 		},
 	})
 }

@@ -38,7 +38,10 @@ func Invalid(t *testing.T, s engine.Spec, issues ...string) {
 func NoSecret(w *World, values ...any) {
 	w.Helper()
 	var b strings.Builder
-	for _, v := range append(values, w.Sim.Calls()) {
+	for _, c := range w.Writes() {
+		fmt.Fprint(&b, c.Params)
+	}
+	for _, v := range values {
 		data, err := json.Marshal(v)
 		require.NoError(w, err)
 		fmt.Fprintf(&b, "%v %+v %#v %s", v, v, v, data)

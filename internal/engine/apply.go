@@ -187,7 +187,11 @@ func (r *run[S, T, A]) step(ctx context.Context, s Step[A]) error {
 			return err
 		case fault == FaultBusy:
 			busy++
-			if waited := r.awaitTurn(ctx, min(busy, 5), err); waited != nil || !r.outstanding() {
+			waited := r.awaitTurn(ctx, min(busy, 5), err)
+			if waited == nil && s.Unrepeatable { // what kept it busy may have been the same call, from another applier
+				waited = r.await(ctx)
+			}
+			if !errors.Is(waited, errStayed) && (waited != nil || !r.outstanding()) {
 				return r.finish(waited)
 			}
 		case fault == FaultExists || doubt:
