@@ -1,0 +1,56 @@
+package stack_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/regionwise/regionwise/awssim"
+	"github.com/regionwise/regionwise/elasticache"
+	"github.com/regionwise/regionwise/elasticache/subnetgroup"
+	"github.com/regionwise/regionwise/plan"
+	"github.com/regionwise/regionwise/regional"
+	"github.com/regionwise/regionwise/stack"
+)
+
+func example(regions ...string) *stack.Stack {
+	pool := regional.New(awssim.New(&awssim.Options{NoDelays: true}).Config(), nil)
+	caches, subnets := elasticache.New(pool), subnetgroup.New(pool)
+	var s stack.Stack
+	for _, region := range regions {
+		in := regional.Scope{Account: "123456789012", Region: region}
+		s.Add(caches.Resource(elasticache.Spec{Scope: in, Name: "carts", NodeType: "cache.t4g.micro", SubnetGroup: "private"}))
+		s.Add(subnets.Resource(subnetgroup.Spec{Scope: in, Name: "private", SubnetIDs: []string{"subnet-0a"}}))
+		s.Prune(caches, in)
+	}
+	return &s
+}
+
+func Example() {
+	report, err := example("us-east-1", "eu-west-1").Apply(context.Background(), plan.Options{Owner: "payments"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(report)
+	// Output:
+	// 123456789012/eu-west-1
+	//   elasticache/replicationgroup carts: created
+	//   elasticache/subnetgroup private: created
+	//
+	// 123456789012/us-east-1
+	//   elasticache/replicationgroup carts: created
+	//   elasticache/subnetgroup private: created
+	//
+	// Apply: 4 changed.
+}
+
+func ExampleStack_Mermaid() {
+	fmt.Print(example("eu-west-1").Mermaid())
+	// Output:
+	// flowchart LR
+	//   subgraph s0["123456789012/eu-west-1"]
+	//     n0["elasticache/replicationgroup carts"]
+	//     n1["elasticache/subnetgroup private"]
+	//   end
+	//   n0 --> n1
+}
