@@ -69,6 +69,7 @@ func TestFromOneRedisNodeToShardedValkeyInOneApply(t *testing.T) {
 		w.CheckPolicy(p)
 		assert.Empty(w, w.Rejected())
 		assert.Len(w, res.Steps, len(p.Steps))
+		w.CheckSteps(p.Ref.Kind, res.Steps)
 		assert.Equal(w, created, res.State.Created, "it was not replaced")
 		assert.NotEmpty(w, res.State.Endpoints.Configuration.Address)
 		w.Converged(c.Resource(s))

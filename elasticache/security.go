@@ -23,7 +23,7 @@ import (
 // Unix milliseconds. The call has landed once AWS shows another date. That is
 // how a resumed apply knows not to send a second ROTATE, which would evict the
 // token in use.
-const tokenTag = "regionwise:token" //nolint:gosec // a tag's key
+const tokenTag = "regionwise:token"
 
 // The phases.
 const (

@@ -79,7 +79,7 @@ func TestReadSet(t *testing.T) {
 		`{"format":1,"plans":[{"action":"none"},{"action":"delete"}]}`: "second plan",
 	} {
 		_, err := plan.ReadSet(strings.NewReader(input))
-		assert.ErrorContains(t, err, problem, input)
+		require.ErrorContains(t, err, problem, input)
 	}
 	_, err = plan.ReadSet(endless{})
 	assert.ErrorContains(t, err, "larger than")

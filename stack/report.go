@@ -172,12 +172,12 @@ func problems(entries []Entry) []string {
 }
 
 func (e Entry) verdict() string {
-	switch {
-	case e.Outcome == Blocked:
+	switch e.Outcome {
+	case Blocked:
 		return "blocked by " + e.BlockedBy.String()
-	case e.Outcome == InFlight:
+	case InFlight:
 		return "still running in AWS"
-	case e.Outcome == Changed:
+	case Changed:
 		return strings.TrimSuffix(string(e.Action), "e") + "ed"
 	}
 	return string(e.Outcome)

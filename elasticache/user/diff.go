@@ -22,7 +22,7 @@ const (
 	// that is known, as AWS rewrote it.
 	accessTag = "regionwise:access"
 	// passwordsTag holds "set" or "changing", and then the versions last set.
-	passwordsTag = "regionwise:passwords" //nolint:gosec // a tag's key
+	passwordsTag = "regionwise:passwords"
 )
 
 type (
@@ -216,6 +216,6 @@ func diffAuthentication(d *engine.Diff[API], want, live Spec, have *State) {
 	if !strings.HasPrefix(state, "changing") {
 		d.Add(mark(send.ID, "doubt", passwordsMark("changing", tagged)))
 	}
-	send.Blind, send.Changes = true, append(changes, change)
+	send.Blind, send.Changes = true, slices.Concat(changes, []plan.Change{change})
 	d.Add(send, mark(send.ID, "record", passwordsMark("set", wanted)))
 }

@@ -141,6 +141,7 @@ func (w *World) approved(r plan.Resource) (*plan.Plan, *plan.Result) {
 	res, err := r.Apply(w.Ctx, o)
 	require.NoError(w, err, "plan:\n%s", p)
 	assert.Equal(w, p.Action, res.Action)
+	w.CheckSteps(p.Ref.Kind, res.Steps)
 	for _, step := range res.Steps {
 		assert.Equal(w, plan.StepDone, step.Status, step.ID)
 	}
@@ -388,7 +389,8 @@ func (s Suite[S, T]) pages(w *World) {
 		got = append(got, state.Ref())
 	}
 	assert.Subset(w, got, want)
-	for range c.List(w.Ctx, scope(w, want[0])) {
+	for _, err := range c.List(w.Ctx, scope(w, want[0])) {
+		require.NoError(w, err)
 		break // a caller may stop early
 	}
 }

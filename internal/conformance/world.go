@@ -80,6 +80,7 @@ func (w *World) Must(resources ...plan.Resource) (last *plan.Result) {
 		var err error
 		last, err = r.Apply(w.Ctx, w.Options)
 		require.NoError(w, err)
+		w.CheckSteps(r.Ref().Kind, last.Steps)
 		w.Converged(r)
 	}
 	return last
