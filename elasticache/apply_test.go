@@ -2,9 +2,10 @@ package elasticache_test
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -181,32 +182,13 @@ func TestReplaceRestoresOnlyItsOwnSnapshotAndOnlyOnce(t *testing.T) {
 	})
 }
 
-// reconcile applies without ever blocking, a minute apart, as a controller would.
-func reconcile(w *world, r plan.Resource) (rounds int, err error) {
-	o := w.Options
-	for o.Waiter = (waiter.Once{}); rounds < 500; rounds++ {
-		start := time.Now()
-		res, err := r.Apply(w.Ctx, o)
-		require.LessOrEqual(w, time.Since(start), time.Second)
-		if !errors.Is(err, waiter.ErrPending) {
-			return rounds, err
-		}
-		stored, err := json.Marshal(res.InFlight)
-		require.NoError(w, err)
-		o.Resume = nil
-		require.NoError(w, json.Unmarshal(stored, &o.Resume))
-		time.Sleep(time.Minute)
-	}
-	return rounds, errors.New("it never ended")
-}
-
 func TestOnceWithResume(t *testing.T) {
 	conformance.Simulate(t, &awssim.Options{StaleReads: 70 * time.Second}, func(w *world) {
 		c, s := elasticache.New(w.Pool), small(w, "carts")
-		_, err := reconcile(w, c.Resource(s))
+		_, err := w.Reconcile(c.Resource(s).Apply)
 		require.NoError(w, err)
 		s.TLS, s.Auth, s.Replicas = "required", token("v1"), new(2)
-		_, err = reconcile(w, c.Resource(s))
+		_, err = w.Reconcile(c.Resource(s).Apply)
 		require.NoError(w, err)
 		for _, call := range w.Writes() {
 			assert.Empty(w, call.Code, "%s was sent twice", call.Operation)
@@ -214,11 +196,11 @@ func TestOnceWithResume(t *testing.T) {
 
 		w.Sim.RollBackNext("carts")
 		s.NodeType = "cache.t4g.small"
-		_, err = reconcile(w, c.Resource(s))
+		_, err = w.Reconcile(c.Resource(s).Apply)
 		require.ErrorIs(w, err, plan.ErrNotConverged)
 
 		w.Options.Timeouts.Update = 5 * time.Minute
-		rounds, err := reconcile(w, c.Resource(s))
+		rounds, err := w.Reconcile(c.Resource(s).Apply)
 		require.ErrorAs(w, err, new(*waiter.TimeoutError))
 		assert.Equal(w, 5, rounds)
 	})
@@ -281,5 +263,58 @@ func TestLosingTheLockStopsTheApply(t *testing.T) {
 		_, err := c.Apply(w.Ctx, small(w, "carts"), w.Options)
 		require.ErrorContains(w, err, "the lease ran out")
 		assert.True(w, unlocked)
+	})
+}
+
+func TestPendingChangeThatTheSpecContradictsIsCancelled(t *testing.T) {
+	simulate(t, func(w *world, c *elasticache.Client) {
+		s := small(w, "carts")
+		s.AutomaticFailover = new(false)
+		later := s
+		later.EngineVersion, later.NodeType, later.AutomaticFailover, w.Options.Defer = "7.1", "cache.t4g.small", new(true), true
+		assert.Equal(w, "cancel-pending", w.Must(c.Resource(s), c.Resource(later), c.Resource(s)).Steps[0].ID)
+		w.Sim.RunMaintenance()
+		w.Pass()
+		w.Converged(c.Resource(s))
+	})
+}
+
+func TestResumeWithAnotherSpec(t *testing.T) {
+	for _, nodeType := range []string{"cache.t4g.micro", "cache.t4g.medium"} {
+		simulate(t, func(w *world, c *elasticache.Client) {
+			s, o := small(w, "carts"), w.Options
+			mustApply(w, c, s)
+			w.Sim.RollBackNext("carts")
+			o.Waiter, s.NodeType = waiter.Once{}, "cache.t4g.small"
+			res, err := c.Apply(w.Ctx, s, o)
+			require.ErrorIs(w, err, waiter.ErrPending)
+
+			w.Options.Resume, s.NodeType = res.InFlight, nodeType
+			res, err = c.Apply(w.Ctx, s, w.Options)
+			require.NoError(w, err)
+			assert.Equal(w, nodeType, res.State.NodeType)
+			assert.NotContains(w, fmt.Sprint(res.Steps), "small", "the step that was rolled back is not reported as done")
+		})
+	}
+}
+
+func TestReplaceChecksItsCreateAndSaysWhatItResets(t *testing.T) {
+	simulate(t, func(w *world, c *elasticache.Client) {
+		s := small(w, "carts")
+		s.EngineVersion, s.ParameterGroup, s.SnapshotRetentionDays = "6.2", w.ParameterGroup("tuned", "redis6.x"), new(7)
+		mustApply(w, c, s)
+		w.OK(w.SDK().CreateCacheSubnetGroup(w.Ctx, &ec.CreateCacheSubnetGroupInput{
+			CacheSubnetGroupName: new("narrow"), CacheSubnetGroupDescription: new("narrow"), SubnetIds: w.Subnets[:1],
+		}))
+		s.Port, s.SnapshotRetentionDays, s.Tags = 7000, nil, nil
+		assert.Regexp(w, `snapshotRetentionDays \(now 7\).*\n.*tags.*team`, strings.Join(mustPlan(w, c, s).Warnings, "\n"))
+		unversioned, narrow := s, s
+		unversioned.EngineVersion, narrow.SubnetGroup, narrow.MultiAZ = "", "narrow", new(true)
+		for problem, s := range map[string]spec{"engineVersion: must be stated": unversioned, "two zones": narrow} {
+			w.NoWrites(func() {
+				_, err := c.Apply(w.Ctx, s, w.Options)
+				require.ErrorContains(w, err, problem)
+			})
+		}
 	})
 }

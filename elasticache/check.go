@@ -44,7 +44,11 @@ func check(ctx context.Context, api API, c *engine.Checks, want Spec, have *Stat
 		}
 	}
 	if replaces {
-		ecapi.CheckSubnets(ctx, api, c, want.Scope, want.SubnetGroup)
+		zones := slices.Clone(want.Zones)
+		for _, shard := range want.ShardLayout {
+			zones = append(zones, shard.Zones...)
+		}
+		ecapi.CheckSubnets(ctx, api, c, want.Scope, want.SubnetGroup, zones, aws.ToBool(end.MultiAZ))
 		if r := want.Restore; r != nil && !slices.ContainsFunc(c.Plan.Steps, func(s plan.Step) bool { return s.ID == engine.RestoreStep }) {
 			ecapi.CheckSeed(ctx, api, c, want.Scope, r.Snapshot)
 			ecapi.CheckServerlessSeed(ctx, api, c, want.Scope, "restore.serverlessSnapshot", r.ServerlessSnapshot)

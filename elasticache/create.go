@@ -171,6 +171,12 @@ func replaceable(d *engine.Diff[API], want Spec, have *State) {
 	if isFalse(live.AtRestEncryption) || made.Engine == Valkey {
 		live.AtRestEncryption = nil
 	}
+	if isFalse(live.AutomaticFailover) {
+		live.AutomaticFailover = nil
+	}
+	if isFalse(live.MultiAZ) {
+		live.MultiAZ = nil
+	}
 	if isFalse(want.AtRestEncryption) {
 		live.KMSKey = ""
 	}
@@ -178,6 +184,7 @@ func replaceable(d *engine.Diff[API], want Spec, have *State) {
 		live.Auth, live.UserGroups = nil, nil
 	}
 	engine.RequireVital(d, fields, &want, &live, &fresh)
+	ecapi.RequireVersion(d, want.EngineVersion, want.ParameterGroup)
 	if want.shardCount() == 0 && live.shardCount() > 1 && made.ClusterMode == ClusterEnabled {
 		d.Issues.Add("shards", validate.Required, "must be stated for a replacement; the group has %d", live.shardCount())
 	}

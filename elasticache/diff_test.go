@@ -84,7 +84,7 @@ func TestDiff(t *testing.T) {
 			have: func(s *elasticache.State) { s.EngineVersion, s.ParameterGroup = "5.0.6", "default.redis5.0" },
 			want: spec{EngineVersion: "7.1", Logs: []elasticache.Log{slowLog}}, steps: "engine logs",
 		},
-		"a replacement":                     {want: spec{Port: 7000, NodeType: "cache.r7g.large", Replicas: new(1), SecurityGroupIDs: stated}, steps: "delete create"},
+		"a replacement":                     {want: spec{Port: 7000, NodeType: "cache.r7g.large", Replicas: new(1), SecurityGroupIDs: stated}, steps: "delete create", warning: "does not state engineVersion (now 7.0)"},
 		"a replacement must state the size": {want: spec{Port: 7000, NodeType: "cache.r7g.large", SecurityGroupIDs: stated}, refused: "replicas: must be stated"},
 		"and the network":                   {want: spec{Port: 7000, NodeType: "cache.r7g.large", Replicas: new(1)}, refused: "securityGroupIDs: must be stated"},
 		"and the key":                       {have: keyed, want: spec{Port: 7000, NodeType: "cache.r7g.large", Replicas: new(1), SecurityGroupIDs: stated}, refused: "kmsKey: must be stated"},

@@ -9,6 +9,7 @@
 package elasticache
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -16,6 +17,7 @@ import (
 
 	"github.com/regionwise/regionwise/internal/ecapi"
 	"github.com/regionwise/regionwise/internal/engine"
+	"github.com/regionwise/regionwise/plan"
 	"github.com/regionwise/regionwise/regional"
 )
 
@@ -24,7 +26,10 @@ var kind = &engine.Kind[Spec, *State, API]{
 	Meta: (*State).meta, Needs: Spec.needs,
 	Tags:     func(s Spec) map[string]string { return s.Tags },
 	TagsOnce: func(s Spec) bool { return slices.Contains(s.CreateOnly, "tags") },
-	Create:   create, Update: update, Delete: remove, Replaceable: replaceable, Check: check,
+	Claims: func(s Spec) []plan.Ref {
+		return ecapi.Refs(s.Scope, ecapi.Cluster, cmp.Or(s.Restore, &Restore{}).Cluster)
+	},
+	Create: create, Update: update, Delete: remove, Replaceable: replaceable, Check: check,
 	Read: func(ctx context.Context, api API, want Spec) (*State, error) {
 		return reader.Read(ctx, api, want.Ref())
 	},

@@ -1,7 +1,6 @@
 package elasticache
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/service/elasticache/types"
@@ -42,9 +41,12 @@ func schedule(d *engine.Diff[API], want, live Spec, have *State) {
 	if have.Status == modifying && !d.Options.Defer { // it is under way, not waiting
 		waiting = nil
 	}
+	if cancel(d, want, live, &pending, waiting) {
+		waiting = fields.Changes(&pending, &live)
+	}
 	now, late := walkNow(d, want, live, have)
 	if (now.releases || len(now.d.Issues) > 0 && len(waiting) > 0 && !d.Options.Defer) && (len(waiting) > 0 || have.Pending.Primary != "") {
-		released := release(d, want, live, have)
+		released := release(d, pending, live, have)
 		now, late = walkNow(d, want, released, have)
 		pending, waiting = Spec{}, nil
 		for i := range now.d.Issues {
@@ -109,18 +111,36 @@ func walkNow(d *engine.Diff[API], want, cur Spec, have *State) (now *stager, lat
 	return now, late
 }
 
+// cancel adds the step that takes back the pending changes that the spec
+// contradicts, by asking for the live values again. It drops them from pending.
+func cancel(d *engine.Diff[API], want, live Spec, pending *Spec, waiting engine.Changes) bool {
+	var changes []plan.Change
+	in := modify{ApplyImmediately: new(false)}
+	for _, c := range fields.Changes(&want, pending, "engineVersion", "nodeType", "automaticFailover") {
+		if !waiting.Has(c.Path) {
+			continue
+		}
+		switch c.Path {
+		case "engineVersion":
+			in.Engine, in.EngineVersion, pending.Engine = ecapi.Str(live.Engine), &live.EngineVersion, ""
+		case "nodeType":
+			in.CacheNodeType = &live.NodeType
+		default:
+			in.AutomaticFailoverEnabled = live.AutomaticFailover
+		}
+		changes = append(changes, plan.Change{Path: "pending." + c.Path, From: c.From})
+		fields.Take(pending, &Spec{}, c.Path)
+	}
+	if len(changes) > 0 {
+		d.Add((&stager{want: want}).modification("cancel-pending", changes, in))
+	}
+	return len(changes) > 0
+}
+
 // release adds the step that sets off everything pending, and returns the group
 // as that leaves it. Sending one pending value again, immediately, does it.
-func release(d *engine.Diff[API], want, live Spec, have *State) Spec {
-	to := have.pending()
-	// A later request replaces a pending value, which saves a detour.
-	if to.NodeType != "" && want.NodeType != live.NodeType {
-		to.NodeType = cmp.Or(want.NodeType, to.NodeType)
-	}
-	if to.Engine == live.Engine && cmp.Or(want.Engine, live.Engine) == live.Engine && isDefault(live.ParameterGroup) &&
-		ecapi.Older(live.EngineVersion, want.EngineVersion) && ecapi.Older(want.EngineVersion, to.EngineVersion) {
-		to.EngineVersion = want.EngineVersion
-	}
+func release(d *engine.Diff[API], to, live Spec, have *State) Spec {
+	to.Scope, to.Name = live.Scope, live.Name
 	changes := fields.Changes(&to, &live)
 	in, risks := modify{ApplyImmediately: new(true)}, []plan.Risk(nil)
 	switch {
@@ -150,8 +170,7 @@ func release(d *engine.Diff[API], want, live Spec, have *State) Spec {
 			risks = engine.Union(risks, []plan.Risk{plan.BreaksClients})
 		}
 	}
-	d.Add((&stager{want: want}).modification("apply-pending", changes, in, risks...))
-	to.Scope, to.Name = live.Scope, live.Name
+	d.Add((&stager{want: live}).modification("apply-pending", changes, in, risks...))
 	after := fields.Overlay(live, to)
 	if isDefault(after.ParameterGroup) {
 		after.ParameterGroup = after.defaultParameters()

@@ -143,7 +143,7 @@ func (s *State) Ref() plan.Ref { return ecapi.Ref(s.Scope, Kind, s.Name) }
 
 // Spec imports the group: the [Diff] of the result against s is empty. It
 // leaves unset what AWS chose and follows by itself, such as a default
-// parameter group. A token has its version, if that is known, and no Fetch.
+// parameter group, and what has a change pending. A token has its version, if that is known, and no Fetch.
 func (s *State) Spec() Spec {
 	if s == nil {
 		return Spec{}
@@ -154,6 +154,9 @@ func (s *State) Spec() Spec {
 	}
 	if isDefault(spec.ParameterGroup) || s.GlobalDatastore != "" {
 		spec.ParameterGroup = ""
+	}
+	for _, c := range fields.Describe(s.pending()) {
+		fields.Take(&spec, &Spec{}, c.Path)
 	}
 	if len(s.LogErrors) > 0 {
 		spec.Logs = nil

@@ -29,8 +29,9 @@ type Options struct {
 	Snapshot bool
 	// IgnoreTags is the key prefixes of tags that other tools own.
 	IgnoreTags []string
-	// Resume is the InFlight of earlier Results. It lets timeouts and
-	// [ErrNotConverged] span calls when the Waiter does not block.
+	// Resume is the InFlight of the last Results. Always pass it with a Waiter that
+	// does not block: it lets timeouts and [ErrNotConverged] span calls, and is the
+	// only record of a change that AWS does not show, such as a user's password.
 	Resume []InFlight
 	// Timeouts overrides the kind's own.
 	Timeouts Timeouts

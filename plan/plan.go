@@ -100,10 +100,10 @@ type Plan struct {
 	// Defer and Snapshot are the options that the plan was made with.
 	Defer    bool `json:"defer,omitzero"`
 	Snapshot bool `json:"snapshot,omitzero"`
-	// Reads is the IAM actions that reading and waiting need. Resources is the
-	// ARN patterns that the steps' calls touch; none means any.
-	Reads     []string `json:"reads,omitempty"`
-	Resources []string `json:"resources,omitempty"`
+	// Reads is the IAM actions that reading and waiting need. ARNs is the
+	// patterns of those that the steps' calls touch; none means any.
+	Reads []string `json:"reads,omitempty"`
+	ARNs  []string `json:"arns,omitempty"`
 }
 
 // Empty reports whether there is nothing to do.
@@ -152,7 +152,8 @@ type Resource interface {
 }
 
 // Catalog finds the resources of [Options.Owner] in a scope, for pruning. It
-// returns an error unless the listing was whole. Each kind's Client is one.
+// returns an error unless the listing was whole. Each kind's Client is one; it
+// leaves out what is too busy to show its owner, which a stack waits for.
 type Catalog interface {
 	Owned(context.Context, regional.Scope, Options) ([]Resource, error)
 }

@@ -24,7 +24,7 @@ func sample() *plan.Plan {
 			{ID: "delete", Changes: []plan.Change{{Path: "port", From: "6379", To: "7000"}}, Risks: []plan.Risk{plan.DataLoss}, Calls: []string{"elasticache:DeleteReplicationGroup"}},
 			{ID: "create", Changes: []plan.Change{{Path: "port", To: "7000"}}, Calls: []string{"elasticache:CreateReplicationGroup"}},
 		},
-		Reads: []string{"elasticache:DescribeReplicationGroups"}, Resources: []string{"arn:aws:elasticache:eu-west-1:123456789012:replicationgroup:carts"},
+		Reads: []string{"elasticache:DescribeReplicationGroups"}, ARNs: []string{"arn:aws:elasticache:eu-west-1:123456789012:replicationgroup:carts"},
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 	"github.com/regionwise/regionwise/internal/text"
 )
 
+const noPlan = "No plan.\n"
+
 // Style says how to render terminal text.
 type Style struct {
 	Color bool // use ANSI colours
@@ -20,7 +22,7 @@ func (p *Plan) String() string { return p.Text(Style{}) }
 // Text returns the plan as a diff for a terminal.
 func (p *Plan) Text(s Style) string {
 	if p == nil {
-		return "no plan\n"
+		return noPlan
 	}
 	var b strings.Builder
 	p.write(&b, text.Style(s.Color), "", p.Ref.String())
@@ -99,6 +101,9 @@ func (s *Set) String() string { return s.Text(Style{}) }
 // Text returns the plans for a terminal: the risks first, then each account and
 // region. Resources with nothing to say are counted, not listed.
 func (s *Set) Text(st Style) string {
+	if s == nil {
+		return noPlan
+	}
 	var b strings.Builder
 	style, shown := text.Style(st.Color), s.shown()
 	if risky := risky(shown); len(risky) > 0 {
@@ -129,6 +134,9 @@ func (s *Set) Text(st Style) string {
 
 // Markdown returns the plans for a pull request, laid out as by [Set.Text].
 func (s *Set) Markdown() string {
+	if s == nil {
+		return noPlan
+	}
 	var b strings.Builder
 	shown := s.shown()
 	fmt.Fprintf(&b, "## Plan for %s\n\n%s\n", text.Markdown(s.Owner), s.summary())

@@ -57,6 +57,11 @@ type InFlight struct {
 	// Part is which of the step's calls was sent, and Changes what it asked for.
 	Part    string   `json:"part,omitzero"`
 	Changes []Change `json:"changes,omitempty"`
+	// Spec is a digest of the spec that was being applied. A step of another is
+	// waited out, and says nothing of the new one.
+	Spec string `json:"spec,omitzero"`
+	// Holds is the resources that this one is made of, which a delete must still reach.
+	Holds []Ref `json:"holds,omitempty"`
 	// Idle is since when the resource has looked settled without the change.
 	Idle time.Time `json:"idle,omitzero"`
 	// Unconfirmed means that the call may never have reached AWS.

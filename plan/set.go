@@ -2,6 +2,7 @@ package plan
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,7 +15,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Format is the version of the JSON of a [Set].
+// Format is the version of the JSON of a [Set]. Every later release reads it. A
+// release refuses what it does not know, rather than approve what it cannot see.
 const Format = 1
 
 const maxSetBytes = 128 << 20
@@ -43,6 +45,7 @@ func NewSet(owner string, plans ...*Plan) *Set {
 
 // Find returns the plan of a resource, or nil.
 func (s *Set) Find(r Ref) *Plan {
+	s = cmp.Or(s, &Set{})
 	for _, p := range s.Plans {
 		if p != nil && p.Ref == r {
 			return p
@@ -53,7 +56,7 @@ func (s *Set) Find(r Ref) *Plan {
 
 // Empty reports whether everything was planned, and there is nothing to do.
 func (s *Set) Empty() bool {
-	return len(s.Unplanned) == 0 && !slices.ContainsFunc(s.Plans, func(p *Plan) bool { return !p.Empty() })
+	return s != nil && len(s.Unplanned) == 0 && !slices.ContainsFunc(s.Plans, func(p *Plan) bool { return !p.Empty() })
 }
 
 // ReadSet reads the JSON of a Set, in UTF-8 or, after a byte-order mark, UTF-16.
@@ -126,11 +129,12 @@ type Statement struct {
 // Policy returns the least IAM policy that applies the plan: its reads, and the
 // writes of its steps on its own resources. It does not cover assuming roles,
 // nor what AWS does on the caller's behalf with keys, log groups and topics.
-func (p *Plan) Policy() Policy { return NewSet("", p).Policy(p.Ref.Scope.Account) }
+func (p *Plan) Policy() Policy { return NewSet("", p).Policy(cmp.Or(p, &Plan{}).Ref.Scope.Account) }
 
 // Policy returns the least IAM policy that applies the plans of one account;
 // see [Plan.Policy].
 func (s *Set) Policy(account string) Policy {
+	s = cmp.Or(s, &Set{})
 	var reads []string
 	resources := map[string][]string{} // by their actions
 	for _, p := range s.Plans {
@@ -143,7 +147,7 @@ func (s *Set) Policy(account string) Policy {
 			writes = append(writes, step.Calls...)
 		}
 		if key := strings.Join(sortedSet(writes), " "); key != "" {
-			if resources[key] = append(resources[key], p.Resources...); len(p.Resources) == 0 {
+			if resources[key] = append(resources[key], p.ARNs...); len(p.ARNs) == 0 {
 				resources[key] = append(resources[key], "*")
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/regionwise/regionwise/internal/bulk"
-	"github.com/regionwise/regionwise/internal/engine"
 	"github.com/regionwise/regionwise/plan"
 	"github.com/regionwise/regionwise/waiter"
 )
@@ -30,7 +29,7 @@ func (s *Stack) Apply(ctx context.Context, o plan.Options) (*Report, error) {
 		if n.err != nil {
 			e.fail(ctx, n.err)
 		} else {
-			e.Action, e.Warnings = n.plan.Action, n.plan.Warnings
+			e.Action, e.Warnings = n.shown().Action, n.shown().Warnings
 		}
 	}
 	if o.Approved != nil {
@@ -72,11 +71,11 @@ func (a *apply) bounded(n *node) plan.Options {
 func (a *apply) admit() bool {
 	admitted := true
 	for _, n := range a.nodes {
-		if n.plan == nil {
+		if n.plan == nil || n.unsure() {
 			continue
 		}
 		o, p := a.bounded(n), n.plan
-		if p.Busy != "" && engine.Guards(n.resource) {
+		if p.Busy != "" && n.traits.Guards {
 			// It checks again when it has settled, before its first write.
 			known := *p
 			known.Steps = slices.DeleteFunc(slices.Clone(p.Steps), func(s plan.Step) bool {
@@ -137,7 +136,7 @@ func (a *apply) some(ctx context.Context, nodes []*node) {
 func (a *apply) one(ctx context.Context, n *node, e *Entry, disturbed bool) {
 	resumed := slices.ContainsFunc(a.o.Resume, func(f plan.InFlight) bool { return f.Ref == n.ref })
 	state, seen := a.survey.Unchanged(n.ref)
-	if spared := n.pruned && n.plan.Empty() && n.plan.Busy == ""; spared || seen && !disturbed && !resumed && len(n.plan.Scheduled) == 0 {
+	if n.spared || seen && !disturbed && !resumed && len(n.plan.Scheduled) == 0 {
 		e.Outcome, e.State = Unchanged, state
 		return
 	}
@@ -147,7 +146,7 @@ func (a *apply) one(ctx context.Context, n *node, e *Entry, disturbed bool) {
 		return
 	}
 	o := held.yielding(a.bounded(n))
-	if !n.plan.Empty() && !engine.Guards(n.resource) {
+	if !n.plan.Empty() && !n.traits.Guards {
 		// Time has passed, and a caller's own kind may not check for itself.
 		fresh, err := planOne(ctx, n, o)
 		if err == nil {
@@ -166,6 +165,8 @@ func (a *apply) one(ctx context.Context, n *node, e *Entry, disturbed bool) {
 		}
 	}
 	switch {
+	case n.unsure() && errors.Is(err, plan.ErrNotOwned):
+		*e = Entry{Ref: n.ref, Outcome: Unchanged, Action: plan.None, Pruned: true}
 	case err != nil:
 		e.fail(ctx, named(n.ref, err))
 	case res == nil:

@@ -101,6 +101,9 @@ func TestFleetThrottled(t *testing.T) {
 	conformance.Simulate(t, &awssim.Options{RateLimit: 5}, func(w *world) {
 		start := time.Now()
 		regions, groups := scale()
+		if !*full {
+			groups = 100
+		}
 		w.Options.Waiter = nil
 		w.OK(fleet(w, groups, regions...).Apply(w.Ctx, w.Options))
 		calls := w.Sim.Calls()

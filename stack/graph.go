@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/regionwise/regionwise/internal/engine"
 	"github.com/regionwise/regionwise/internal/text"
 	"github.com/regionwise/regionwise/plan"
 )
@@ -13,7 +14,9 @@ type node struct {
 	resource plan.Resource
 	ref      plan.Ref
 	needs    []plan.Ref // the resource's, and those given to Add
+	traits   engine.Traits
 	pruned   bool
+	spared   bool // by a prune, since something that stays depends on it
 	waits    []*node
 
 	plan *plan.Plan // nil if err is not
@@ -22,13 +25,26 @@ type node struct {
 
 func (n *node) deletes() bool { return n.plan != nil && n.plan.Action == plan.Delete }
 
+// unsure reports whether the node is to be pruned only if it turns out to be ours.
+func (n *node) unsure() bool { return n.traits.Unsure && n.plan != nil && n.plan.Busy != "" }
+
+// shown returns the plan as a reviewer should see it.
+func (n *node) shown() *plan.Plan {
+	if !n.unsure() {
+		return n.plan
+	}
+	return &plan.Plan{Ref: n.ref, Action: plan.None, Busy: n.plan.Busy, Warnings: []string{
+		"is not in the stack, and is too busy to show its owner; an apply waits, and prunes it if it is the stack's",
+	}}
+}
+
 type graph struct {
 	nodes []*node
 	byRef map[plan.Ref]*node
 }
 
 func (g *graph) add(r plan.Resource, after []plan.Ref) *node {
-	n := &node{resource: r, ref: r.Ref(), needs: slices.Concat(r.Needs(), after)}
+	n := &node{resource: r, ref: r.Ref(), traits: engine.TraitsOf(r), needs: slices.Concat(r.Needs(), after)}
 	g.nodes, g.byRef[n.ref] = append(g.nodes, n), n
 	return n
 }

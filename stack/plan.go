@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -33,7 +34,7 @@ func (s *Stack) Plan(ctx context.Context, o plan.Options) (*plan.Set, error) {
 	var failures []error
 	for _, n := range r.nodes {
 		if n.err == nil {
-			set.Plans = append(set.Plans, n.plan)
+			set.Plans = append(set.Plans, n.shown())
 		} else {
 			set.Unplanned, failures = append(set.Unplanned, plan.Failure{Ref: n.ref, Error: n.err.Error()}), append(failures, n.err)
 		}
@@ -148,7 +149,7 @@ func (r *run) planPrunes(ctx context.Context) {
 		listings = append(listings, &listing{prune: p})
 	}
 	each(ctx, r.slots, listings, func(l *listing) regional.Scope { return l.scope }, func(l *listing) {
-		l.owned, l.err = l.catalog.Owned(ctx, l.scope, r.o)
+		l.owned, l.err = l.catalog.Owned(engine.WithUnsure(ctx), l.scope, r.o)
 	})
 	declared, whole := len(r.nodes), true
 	for _, l := range listings {
@@ -160,29 +161,52 @@ func (r *run) planPrunes(ctx context.Context) {
 	if !whole {
 		return
 	}
+	claimed := map[plan.Ref]bool{}
+	for _, n := range r.nodes {
+		for _, ref := range n.traits.Claims {
+			claimed[ref] = true
+		}
+	}
 	for _, l := range listings {
 		for _, owned := range l.owned {
-			if owned != nil && r.byRef[owned.Ref()] == nil {
+			if owned != nil && r.byRef[owned.Ref()] == nil && !claimed[owned.Ref()] {
 				r.add(owned.Absent(), nil).pruned = true
 			}
 		}
 	}
 	r.planAll(ctx, r.nodes[declared:])
+	r.nodes = slices.DeleteFunc(r.nodes, func(n *node) bool {
+		foreign := n.traits.Unsure && errors.Is(n.err, plan.ErrNotOwned)
+		if foreign {
+			delete(r.byRef, n.ref)
+		}
+		return foreign
+	})
 	r.spare(r.nodes[:declared])
+}
+
+// leaves reports whether a plan moves its resource off something that it uses.
+func leaves(p *plan.Plan, used plan.Ref) bool {
+	names := func(value string) bool {
+		return slices.Contains(strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune("[], ", r) }), used.Name)
+	}
+	return p.Action == plan.Replace || slices.ContainsFunc(p.Steps, func(s plan.Step) bool {
+		return slices.ContainsFunc(s.Changes, func(c plan.Change) bool {
+			return names(c.From) && !names(c.To) && !strings.HasPrefix(string(c.Path), "tags")
+		})
+	})
 }
 
 // spare takes out of the prune what the resources that stay depend on.
 func (r *run) spare(staying []*node) {
 	for staying = slices.Clone(staying); len(staying) > 0 && !r.stack.destroy; staying = staying[1:] {
 		n := staying[0]
-		if n.deletes() {
+		if n.deletes() || n.traits.Absent && !n.pruned {
 			continue
 		}
 		kept := n.needs
-		if n.plan.Empty() && n.plan != nil { // nothing will move it off what it uses
-			if kept = slices.Concat(kept, n.plan.Uses); engine.WantedGone(n.resource) && !n.pruned {
-				continue
-			}
+		if n.plan != nil {
+			kept = slices.Concat(kept, slices.DeleteFunc(slices.Clone(n.plan.Uses), func(used plan.Ref) bool { return leaves(n.plan, used) }))
 		}
 		for _, other := range r.find(kept) {
 			if other.pruned && other.deletes() {
@@ -190,7 +214,7 @@ func (r *run) spare(staying []*node) {
 					Ref: other.ref, Action: plan.None, Uses: other.plan.Uses,
 					Warnings: []string{"is not in the stack, and is not pruned since " + n.ref.String() + " depends on it"},
 				}
-				staying = append(staying, other)
+				other.spared, staying = true, append(staying, other)
 			}
 		}
 	}
@@ -199,7 +223,7 @@ func (r *run) spare(staying []*node) {
 // reconcile holds the plans against each other.
 func (r *run) reconcile() {
 	for _, n := range r.nodes {
-		if n.plan == nil || n.deletes() || engine.WantedGone(n.resource) {
+		if n.plan == nil || n.deletes() || n.traits.Absent {
 			continue
 		}
 		for _, other := range r.find(n.needs) {

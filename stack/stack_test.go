@@ -177,7 +177,7 @@ func TestWhatIsNeededIsNotDeleted(t *testing.T) {
 		reviewed(w, first.stack(w, "us-east-1"))
 		users, groups := user.New(w.Pool), usergroup.New(w.Pool)
 		var s stack.Stack
-		s.Add(elasticache.New(w.Pool).Resource(elasticache.Spec{Scope: w.Scope, Name: "carts"}))
+		s.Add(elasticache.New(w.Pool).Resource(elasticache.Spec{Scope: w.Scope, Name: "carts", Description: "an unrelated change"}))
 		s.Prune(users, w.Scope)
 		s.Prune(groups, w.Scope)
 		set, _ := reviewed(w, &s)
@@ -202,6 +202,26 @@ func TestBusyResourceNeedsNoConsentForWhatIsUnknown(t *testing.T) {
 		require.NoError(w, w.Sim.StartBackup(w.Scope.Account, w.Scope.Region, "carts"))
 		w.Options.Allow = nil
 		w.NoWrites(func() { w.OK(s.Apply(w.Ctx, w.Options)) })
+	})
+}
+
+func TestPruneWaitsToLearnWhoseABusyResourceIs(t *testing.T) {
+	conformance.Simulate(t, nil, func(w *world) {
+		groups := elasticache.New(w.Pool)
+		for _, w.Options.Owner = range []string{"search", "payments"} {
+			w.Must(groups.Resource(elasticache.Spec{Scope: w.Scope, Name: w.Options.Owner, NodeType: "cache.t4g.micro"}))
+		}
+		for _, name := range []string{"search", "payments"} {
+			require.NoError(w, w.Sim.StartBackup(w.Scope.Account, w.Scope.Region, name))
+		}
+		var s stack.Stack
+		s.Prune(groups, w.Scope)
+		set, err := s.Plan(w.Ctx, w.Options)
+		require.NoError(w, err)
+		assert.Equal(w, 2, strings.Count(set.String(), "too busy to show its owner"))
+		report, err := s.Apply(w.Ctx, w.Options)
+		require.NoError(w, err)
+		assert.Equal(w, map[string]stack.Outcome{"us-east-1 search": stack.Unchanged, "us-east-1 payments": stack.Changed}, outcomes(report))
 	})
 }
 

@@ -89,7 +89,7 @@ func TestBootstrapInEveryPartition(t *testing.T) {
 					assert.Equal(w, region, c.Region)
 					assert.True(w, c.Service == "sts" || slices.Contains(allowed, c.Action), c.Action)
 				}
-				assert.Equal(w, w.Sim.Resources(), slices.Concat(set.Plans[1].Resources, set.Plans[0].Resources))
+				assert.Equal(w, w.Sim.Resources(), slices.Concat(set.Plans[1].ARNs, set.Plans[0].ARNs))
 				w.NoWrites(func() { bootstrap(w, s) })
 			})
 		})

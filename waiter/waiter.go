@@ -96,7 +96,8 @@ func (b Backoff) Wait(ctx context.Context, t Target, check Check) error {
 // ErrPending is what [Once] returns while the work goes on.
 var ErrPending = errors.New("still in progress")
 
-// Once looks once and never sleeps, for reconcile loops that requeue.
+// Once looks once and never sleeps, for reconcile loops that requeue. Pass each
+// Result's InFlight to the next call as plan.Options.Resume.
 type Once struct{}
 
 // Wait implements [Waiter]. Unless check is done, it returns [ErrPending].

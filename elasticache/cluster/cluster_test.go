@@ -146,3 +146,14 @@ func TestValidate(t *testing.T) {
 	conformance.Invalid(t, spec{Scope: conformance.Scope(), Name: "carts", Engine: "memcached", Nodes: 61, SnapshotRetentionDays: new(1)},
 		"nodes out-of-range", "snapshotRetentionDays conflict")
 }
+
+func TestPendingShrinkIsCancelledRatherThanReleased(t *testing.T) {
+	conformance.Simulate(t, nil, func(w *world) {
+		c, s := cluster.New(w.Pool), small(w, "carts")
+		w.Must(c.Resource(s))
+		w.Options.Defer, s.Nodes = true, 1
+		w.Must(c.Resource(s))
+		w.Options.Defer, w.Options.Allow, s.Nodes = false, nil, 3
+		assert.Len(w, w.Must(c.Resource(s)).State.(*cluster.State).Nodes, 3)
+	})
+}

@@ -36,14 +36,19 @@ func update(d *engine.Diff[API], want Spec, have *State) {
 	end.Zones, end.Outposts, end.Restore = nil, nil, nil
 	d.Issues = engine.NewIssues(live.issues(), end.issues())
 
-	pending := Spec{EngineVersion: have.Pending.EngineVersion, NodeType: have.Pending.NodeType, Nodes: have.Pending.Nodes}.canonical()
+	pending := have.pending()
+	if have.Status != "modifying" { // or else it is under way, not waiting
+		cancel(d, want, live, &pending)
+	}
 	waiting := fields.Changes(&pending, &live)
 	steps := walk(d.Fork(), want, live, have)
 	// Any immediate call releases what is pending, so a first step does so in the open.
 	if len(waiting) > 0 && have.Status != "modifying" && slices.ContainsFunc(steps, func(s step) bool { return !s.Deferred && s.ID != "settings" }) {
 		in := modify{
 			ApplyImmediately: new(true), EngineVersion: ecapi.Str(pending.EngineVersion), CacheNodeType: ecapi.Str(pending.NodeType),
-			NumCacheNodes: ecapi.Number(pending.Nodes), CacheNodeIdsToRemove: have.Pending.RemovedNodes,
+		}
+		if pending.Nodes != 0 {
+			in.NumCacheNodes, in.CacheNodeIdsToRemove = ecapi.Int32(pending.Nodes), have.Pending.RemovedNodes
 		}
 		d.Add(modification("apply-pending", want.Name, waiting, in, risks(waiting, live, pending)))
 		pending.Scope, pending.Name = live.Scope, live.Name
@@ -63,6 +68,34 @@ func update(d *engine.Diff[API], want Spec, have *State) {
 	}
 	for _, c := range waiting {
 		d.Warn("%s: a change to %q is pending for the maintenance window, and is not from this spec", c.Path, c.To)
+	}
+}
+
+func (s *State) pending() Spec {
+	return Spec{EngineVersion: s.Pending.EngineVersion, NodeType: s.Pending.NodeType, Nodes: max(s.Pending.Nodes, 0)}.canonical()
+}
+
+// cancel adds the step that takes back the pending changes that the spec
+// contradicts, by asking for the live values again. It drops them from pending.
+func cancel(d *engine.Diff[API], want, live Spec, pending *Spec) {
+	var changes []plan.Change
+	in := modify{ApplyImmediately: new(false)}
+	for _, c := range fields.Changes(&want, pending, "engineVersion", "nodeType", "nodes") {
+		switch {
+		case c.Unknown || c.Path == "engineVersion" && ecapi.SameVersion(c.To, c.From):
+			continue
+		case c.Path == "engineVersion":
+			in.EngineVersion = &live.EngineVersion
+		case c.Path == "nodeType":
+			in.CacheNodeType = &live.NodeType
+		default:
+			in.NumCacheNodes = ecapi.Int32(live.Nodes)
+		}
+		changes = append(changes, plan.Change{Path: "pending." + c.Path, From: c.From})
+		fields.Take(pending, &Spec{}, c.Path)
+	}
+	if len(changes) > 0 {
+		d.Add(modification("cancel-pending", want.Name, changes, in, nil))
 	}
 }
 
@@ -163,10 +196,7 @@ func upgrade(d *engine.Diff[API], want Spec, cur *Spec) (modify, []validate.Path
 func rescale(want, cur Spec, have *State) modify {
 	in := modify{NumCacheNodes: ecapi.Number(want.Nodes)}
 	if want.Nodes > cur.Nodes {
-		// Additions add to those that are pending, so only the rest get zones.
-		if from := max(cur.Nodes, have.Pending.Nodes); len(want.Zones) > from {
-			in.NewAvailabilityZones = want.Zones[from:]
-		}
+		in.NewAvailabilityZones = ecapi.List(want.Zones[min(cur.Nodes, len(want.Zones)):])
 		if want.azMode() == types.AZModeCrossAz {
 			in.AZMode = types.AZModeCrossAz
 		}

@@ -152,6 +152,7 @@ func replaceable(d *engine.Diff[API], want Spec, have *State) {
 		live.ParameterGroup = ""
 	}
 	engine.RequireVital(d, fields, &want, &live, &fresh)
+	ecapi.RequireVersion(d, want.EngineVersion, want.ParameterGroup)
 	if d.Options.Snapshot && live.Engine == elasticache.Redis && (fresh.Engine != live.Engine || ecapi.Older(want.EngineVersion, live.EngineVersion)) {
 		d.Issues.Add("engineVersion", validate.Unsupported, "the final snapshot of redis %s could not be restored to it", live.EngineVersion)
 	}
@@ -189,7 +190,7 @@ func check(ctx context.Context, api API, c *engine.Checks, want Spec, have *Stat
 		ecapi.CheckMove(ctx, api, c, &ec.ListAllowedNodeTypeModificationsInput{CacheClusterId: &want.Name}, end.NodeType, changesFirst)
 	}
 	if c.Plan.Action == plan.Replace {
-		if ecapi.CheckSubnets(ctx, api, c, want.Scope, want.SubnetGroup); want.Restore != nil && !c.Plan.Snapshot {
+		if ecapi.CheckSubnets(ctx, api, c, want.Scope, want.SubnetGroup, want.Zones, false); want.Restore != nil && !c.Plan.Snapshot {
 			ecapi.CheckSeed(ctx, api, c, want.Scope, want.Restore.Snapshot)
 		}
 	}

@@ -55,7 +55,7 @@ type State struct {
 	IPDiscovery             string             `json:"ipDiscovery,omitzero"`
 	TLS                     elasticache.TLS    `json:"tls,omitzero"`
 	MaintenanceWindow       string             `json:"maintenanceWindow,omitzero"`
-	NotificationTopic       string             `json:"notificationTopic,omitzero"`
+	NotificationTopic       *string            `json:"notificationTopic,omitzero"`
 	AutoMinorVersionUpgrade *bool              `json:"autoMinorVersionUpgrade,omitzero"`
 	SnapshotWindow          string             `json:"snapshotWindow,omitzero"`
 	SnapshotRetentionDays   *int               `json:"snapshotRetentionDays,omitzero"`
@@ -81,10 +81,13 @@ func (s *State) Spec() Spec {
 		return Spec{}
 	}
 	spec := s.live()
-	spec.Tags, spec.NotificationTopic = maps.Clone(s.Tags), ecapi.Str(s.NotificationTopic)
+	spec.Tags, spec.NotificationTopic = maps.Clone(s.Tags), ecapi.Str(aws.ToString(s.NotificationTopic))
 	spec.SecurityGroupIDs, spec.SecurityGroupNames = ecapi.List(spec.SecurityGroupIDs), ecapi.List(spec.SecurityGroupNames)
 	if spec.Logs = ecapi.List(spec.Logs); len(s.LogErrors) > 0 {
 		spec.Logs = nil
+	}
+	for _, c := range fields.Describe(s.pending()) {
+		fields.Take(&spec, &Spec{}, c.Path)
 	}
 	if isDefault(spec.ParameterGroup) {
 		spec.ParameterGroup = ""
@@ -97,7 +100,7 @@ func (s *State) live() Spec {
 		Scope: s.Scope, Name: s.Name, Engine: s.Engine, EngineVersion: s.EngineVersion, NodeType: s.NodeType, Nodes: len(s.Nodes),
 		ParameterGroup: s.ParameterGroup, SubnetGroup: s.SubnetGroup, SecurityGroupIDs: s.SecurityGroupIDs, SecurityGroupNames: s.SecurityGroupNames,
 		Port: s.Port, NetworkType: s.NetworkType, IPDiscovery: s.IPDiscovery, TLS: s.TLS,
-		MaintenanceWindow: s.MaintenanceWindow, NotificationTopic: &s.NotificationTopic, AutoMinorVersionUpgrade: engine.Clone(s.AutoMinorVersionUpgrade),
+		MaintenanceWindow: s.MaintenanceWindow, NotificationTopic: engine.Clone(s.NotificationTopic), AutoMinorVersionUpgrade: engine.Clone(s.AutoMinorVersionUpgrade),
 		SnapshotWindow: s.SnapshotWindow, SnapshotRetentionDays: engine.Clone(s.SnapshotRetentionDays), Logs: ecapi.FailingLogs(s.Logs, s.LogErrors),
 	}
 	if s.Engine == elasticache.Memcached {
@@ -115,7 +118,7 @@ func readState(ctx context.Context, api API, scope regional.Scope, name string, 
 		Status: aws.ToString(c.CacheClusterStatus), Created: aws.ToTime(c.CacheClusterCreateTime), ReplicationGroup: aws.ToString(c.ReplicationGroupId),
 		Engine: elasticache.Engine(strings.ToLower(aws.ToString(c.Engine))), EngineVersion: aws.ToString(c.EngineVersion), NodeType: aws.ToString(c.CacheNodeType),
 		ParameterGroup: n.ParameterGroup, NeedsReboot: n.NeedsReboot, SubnetGroup: aws.ToString(c.CacheSubnetGroupName),
-		SecurityGroupIDs: n.SecurityGroupIDs, SecurityGroupNames: n.SecurityGroupNames, NotificationTopic: n.Topic,
+		SecurityGroupIDs: n.SecurityGroupIDs, SecurityGroupNames: n.SecurityGroupNames, NotificationTopic: &n.Topic,
 		NetworkType: string(c.NetworkType), IPDiscovery: string(c.IpDiscovery), MaintenanceWindow: aws.ToString(c.PreferredMaintenanceWindow),
 		AutoMinorVersionUpgrade: engine.Clone(c.AutoMinorVersionUpgrade),
 		SnapshotWindow:          aws.ToString(c.SnapshotWindow), SnapshotRetentionDays: ecapi.FromCount(c.SnapshotRetentionLimit),

@@ -66,7 +66,7 @@ func named(s regional.Scope, name string) Spec {
 }
 
 var kind = &engine.Kind[Spec, *State, *regions]{
-	Name: named, Meta: (*State).meta, Needs: Spec.needs,
+	Name: named, Meta: (*State).meta, Needs: Spec.needs, Claims: Spec.claims, Recall: Spec.recall,
 	Tags:   func(s Spec) map[string]string { return s.Tags },
 	Create: create, Assemble: assemble, Update: update, Delete: teardown, Read: read, List: list, Check: check,
 	Service: engine.Service[*regions]{
@@ -140,8 +140,8 @@ func (c *Client) Apply(ctx context.Context, s Spec, o plan.Options) (*Result, er
 // gone already. Calling it is consent to the risks of that.
 //
 // Give it the primary's region: if it is interrupted after the datastore itself
-// has gone, that is where the next call looks for the rest. The Absent of a
-// [Client.Resource] knows every region.
+// has gone, that is where the next call looks for the rest, unless it has
+// [plan.Options.Resume]. The Absent of a [Client.Resource] knows every region.
 func (c *Client) Delete(ctx context.Context, s regional.Scope, name string, o plan.Options) (*Result, error) {
 	spec, err := c.parts(ctx, s, name, o)
 	if err != nil {
@@ -153,7 +153,7 @@ func (c *Client) Delete(ctx context.Context, s regional.Scope, name string, o pl
 // Resource returns s for a stack.
 func (c *Client) Resource(s Spec) plan.Resource { return c.engine.Resource(s) }
 
-// Owned implements [plan.Catalog]. It gives the same datastores in every region.
+// Owned implements [plan.Catalog]. It gives the datastores that have a member in s.
 func (c *Client) Owned(ctx context.Context, s regional.Scope, o plan.Options) ([]plan.Resource, error) {
 	return c.engine.Owned(ctx, s, o, (*State).Spec)
 }

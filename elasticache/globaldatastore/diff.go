@@ -190,8 +190,8 @@ func change(d *diff, want Spec, have *State, lead *plan.Plan, stay []staying) {
 		sharedStep(d, want, have, plan.Step{ID: "description", Changes: []plan.Change{{Path: "description", From: have.Description, To: want.Description}}})
 	}
 	values, live := want.Parameters, tunable(have.Parameters)
-	if have.Declared != nil && !regenerated {
-		values = ecapi.SetParameters(tunable(have.Declared))
+	if have.declared != nil && !regenerated {
+		values = ecapi.SetParameters(tunable(have.declared))
 	}
 	if regenerated {
 		live = nil
@@ -285,7 +285,7 @@ func check(ctx context.Context, r *regions, c *engine.Checks, want Spec, have *S
 	for _, m := range want.Members {
 		if c.Changes(memberPath(m.Region)) {
 			ask(m.Region, func(api API) {
-				ecapi.CheckSubnets(ctx, api, c, want.in(m.Region), m.SubnetGroup)
+				ecapi.CheckSubnets(ctx, api, c, want.in(m.Region), m.SubnetGroup, m.Zones, aws.ToBool(want.MultiAZ))
 				ecapi.CheckUserGroups(ctx, api, c, want.in(m.Region), "userGroups", m.UserGroups, string(want.Engine))
 			})
 		}

@@ -1,6 +1,7 @@
 package globaldatastore_test
 
 import (
+	"context"
 	"fmt"
 	"testing"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/regionwise/regionwise/internal/conformance"
 	"github.com/regionwise/regionwise/plan"
 	"github.com/regionwise/regionwise/regional"
+	"github.com/regionwise/regionwise/stack"
 	"github.com/regionwise/regionwise/waiter"
 )
 
@@ -169,4 +171,46 @@ func TestValidate(t *testing.T) {
 		},
 	}, "members out-of-range", "engineVersion invalid", "members[0].replicas out-of-range", "members[1].region duplicate", "members[2].region conflict",
 		"members[3].restore conflict", "primary conflict", "nodeType conflict")
+}
+
+func TestTeardownWithoutBlockingLeavesNothing(t *testing.T) {
+	for name, remove := range map[string]func(*world, *globaldatastore.Client, plan.Options) ([]plan.InFlight, error){
+		"Delete in the old primary's region": func(w *world, c *globaldatastore.Client, o plan.Options) ([]plan.InFlight, error) {
+			res, err := c.Delete(w.Ctx, w.Scope, "carts", o)
+			return res.InFlight, err
+		},
+		"prune": func(w *world, c *globaldatastore.Client, o plan.Options) ([]plan.InFlight, error) {
+			var s stack.Stack
+			s.Prune(c, w.Scope)
+			report, err := s.Apply(w.Ctx, o)
+			return report.InFlight(), err
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			conformance.Simulate(t, nil, func(w *world) {
+				c := globaldatastore.New(w.Pool)
+				w.Must(c.Resource(small(w, "carts")))
+				w.OK(c.Failover(w.Ctx, w.In("eu-west-1"), "carts", w.Options))
+				w.OK(w.Reconcile(func(_ context.Context, o plan.Options) (*plan.Result, error) {
+					inFlight, err := remove(w, c, o)
+					return &plan.Result{InFlight: inFlight}, err
+				}))
+				assert.Empty(w, w.Sim.Resources())
+			})
+		})
+	}
+}
+
+func TestPruneKeepsToItsScopesAndSparesAPrimaryToBe(t *testing.T) {
+	conformance.Simulate(t, nil, func(w *world) {
+		c, groups := globaldatastore.New(w.Pool), elasticache.New(w.Pool)
+		w.Must(groups.Resource(elasticache.Spec{Scope: w.Scope, Name: "carts", EngineVersion: "7.0", NodeType: "cache.r7g.large"}))
+		var s, elsewhere stack.Stack
+		s.Add(c.Resource(small(w, "carts")))
+		s.Prune(groups, w.Scope)
+		w.Options.Allow = nil
+		w.OK(s.Apply(w.Ctx, w.Options))
+		elsewhere.Prune(c, w.In("ap-southeast-2"))
+		w.NoWrites(func() { w.OK(elsewhere.Apply(w.Ctx, w.Options)) })
+	})
 }

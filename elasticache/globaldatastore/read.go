@@ -146,7 +146,7 @@ func read(ctx context.Context, r *regions, want Spec) (*State, error) {
 	if s == nil {
 		s = &State{Account: want.Account, Name: want.Name, Status: absent}
 	}
-	if err := r.complete(ctx, s, want); err != nil || s.ID == "" && len(s.Outside)+len(s.Leftovers) == 0 {
+	if err := r.complete(ctx, s, want); err != nil || s.ID == "" && len(s.outside)+len(s.leftovers) == 0 {
 		return nil, err
 	}
 	return s, nil
@@ -172,7 +172,7 @@ func (r *regions) complete(ctx context.Context, s *State, want Spec) (err error)
 		if err != nil {
 			return err
 		} else if g != nil {
-			s.Outside = append(s.Outside, g)
+			s.outside = append(s.outside, g)
 			s.busyIf(suffix(g.GlobalDatastore) == s.Name) // one of the two reads lags
 		}
 	}
@@ -207,7 +207,7 @@ func (r *regions) readParameters(ctx context.Context, s *State, want Spec) error
 	if err := get(&s.Parameters, s.Primary, primary.Group.ParameterGroup); err != nil || want.ParameterGroup == "" {
 		return err
 	}
-	return get(&s.Declared, want.Primary, want.ParameterGroup)
+	return get(&s.declared, want.Primary, want.ParameterGroup)
 }
 
 // findLeftovers finds the generated parameter groups that nothing runs on.
@@ -231,7 +231,7 @@ func (r *regions) findLeftovers(ctx context.Context, s *State, want Spec) error 
 				if err != nil {
 					return err
 				} else if len(users) == 0 {
-					s.Leftovers = append(s.Leftovers, ecapi.Ref(want.in(region), ecapi.ParameterGroup, name))
+					s.leftovers = append(s.leftovers, ecapi.Ref(want.in(region), ecapi.ParameterGroup, name))
 				}
 			}
 			return err

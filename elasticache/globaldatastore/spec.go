@@ -163,6 +163,21 @@ func (s Spec) needs() []plan.Ref {
 	return needs
 }
 
+func (s Spec) claims() (groups []plan.Ref) {
+	for _, m := range s.canonical().Members {
+		groups = append(groups, s.own(m).Ref())
+	}
+	return groups
+}
+
+func (s Spec) recall(groups []plan.Ref) Spec {
+	s.Members = slices.Clone(s.Members)
+	for _, g := range engine.Without(groups, s.claims()) {
+		s.Members = append(s.Members, Member{Region: g.Scope.Region, Name: g.Name})
+	}
+	return s
+}
+
 // Validate checks the spec offline, and reports every problem in a [*validate.Error].
 func (s Spec) Validate() error {
 	var l validate.List

@@ -39,17 +39,16 @@ type State struct {
 	// Members is in order of region. The shared settings are those of any of
 	// their groups.
 	Members []MemberState `json:"members,omitzero"`
-	// Outside is the groups that the spec or a teardown names, and that are not
-	// members: not yet, or no longer.
-	Outside []*elasticache.State `json:"outside,omitzero"`
 	// ShardIDs is the datastore's own ids of its shards.
 	ShardIDs []string `json:"shardIDs,omitzero"`
-	// Parameters is those of the generated group that the primary runs on, and
-	// Declared those of the spec's ParameterGroup.
+	// Parameters is those of the generated group that the primary runs on.
 	Parameters map[string]elasticache.Parameter `json:"parameters,omitzero"`
-	Declared   map[string]elasticache.Parameter `json:"declared,omitzero"`
-	// Leftovers is the generated parameter groups that outlived the datastore.
-	Leftovers []plan.Ref `json:"leftovers,omitzero"`
+
+	// outside is the groups that the spec or a teardown names, and that are not
+	// members: not yet, or no longer.
+	outside   []*elasticache.State
+	declared  map[string]elasticache.Parameter // in the spec's ParameterGroup
+	leftovers []plan.Ref                       // generated parameter groups that outlived the datastore
 }
 
 // MemberState is a live member.
@@ -114,7 +113,7 @@ func (s *State) groups() []*elasticache.State {
 			all = append(all, m.Group)
 		}
 	}
-	return append(all, s.Outside...)
+	return append(all, s.outside...)
 }
 
 func (s *State) group(region, name string) *elasticache.State {

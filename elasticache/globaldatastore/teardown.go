@@ -37,12 +37,12 @@ func (s *State) tornDown() []Member {
 func teardown(d *diff, have *State, _ string) {
 	doomed := slices.DeleteFunc(have.groups(), func(g *elasticache.State) bool {
 		as := standing(g, have.Name)
-		return slices.Contains(have.Outside, g) && as != ecapi.Member && as != ecapi.Teardown && !g.TagsUnknown || g.Status == "deleting"
+		return slices.Contains(have.outside, g) && as != ecapi.Member && as != ecapi.Teardown && !g.TagsUnknown || g.Status == "deleting"
 	})
 	record := map[string]string{}
 	for _, g := range doomed {
 		adopt(d, g)
-		if key := teardownTag + g.Scope.Region; have.ID != "" && !slices.Contains(have.Outside, g) && have.ReservedTags[key] != g.Name {
+		if key := teardownTag + g.Scope.Region; have.ID != "" && !slices.Contains(have.outside, g) && have.ReservedTags[key] != g.Name {
 			record[key] = g.Name
 		}
 	}
@@ -78,7 +78,7 @@ func teardown(d *diff, have *State, _ string) {
 		d.Add(deleteGroup(d, g))
 	}
 	cleanUp := step{ID: "clean-up", Risks: []plan.Risk{plan.DataLoss}, Calls: ecapi.Calls("DeleteCacheParameterGroup")}
-	for _, ref := range have.Leftovers {
+	for _, ref := range have.leftovers {
 		cleanUp.Part, cleanUp.Run = ref.String(), func(ctx context.Context, e env) error {
 			return e.API.in(ctx, ref.Scope, func(api API) error {
 				_, err := api.DeleteCacheParameterGroup(ctx, &ec.DeleteCacheParameterGroupInput{CacheParameterGroupName: &ref.Name})
@@ -90,7 +90,7 @@ func teardown(d *diff, have *State, _ string) {
 		}
 		d.Add(cleanUp)
 	}
-	if len(have.Leftovers) == 0 && (len(d.Steps) > 0 || have.phase() == engine.Busy) {
+	if len(have.leftovers) == 0 && (len(d.Steps) > 0 || have.phase() == engine.Busy) {
 		d.Add(cleanUp) // never first, so never run: the leftovers show once their groups have gone
 	}
 }

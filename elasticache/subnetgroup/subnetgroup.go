@@ -121,16 +121,12 @@ var reader = ecapi.Reader[API, types.CacheSubnetGroup, State]{
 	State: func(ctx context.Context, api API, scope regional.Scope, name string, g *types.CacheSubnetGroup) (*State, error) {
 		s := &State{
 			Scope: scope, Name: name, ARN: cmp.Or(aws.ToString(g.ARN), ecapi.ARN(scope, "subnetgroup:"+name)),
-			Description: aws.ToString(g.CacheSubnetGroupDescription), VPC: aws.ToString(g.VpcId),
+			Description: aws.ToString(g.CacheSubnetGroupDescription), VPC: aws.ToString(g.VpcId), Zones: ecapi.Zones(g.Subnets),
 		}
 		for _, subnet := range g.Subnets {
 			s.SubnetIDs = append(s.SubnetIDs, aws.ToString(subnet.SubnetIdentifier))
-			if z := subnet.SubnetAvailabilityZone; z != nil && z.Name != nil {
-				s.Zones = engine.Union(s.Zones, []string{*z.Name})
-			}
 		}
 		slices.Sort(s.SubnetIDs)
-		slices.Sort(s.Zones)
 		tags, err := ecapi.ReadTags(ctx, api, s.Ref(), s.ARN, engine.Settled)
 		s.Owner, s.Tags, s.ReservedTags, s.TagsUnknown = tags.Owner, tags.User, tags.Reserved, tags.Unknown
 		return s, err

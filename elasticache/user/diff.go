@@ -118,6 +118,11 @@ func replaceable(d *engine.Diff[API], want Spec, have *State) {
 	if len(have.UserGroups) > 0 {
 		d.Issues.Add("name", validate.Conflict, "the user is in %q, and would drop out; create one under a new name, and swap it in", have.UserGroups)
 	}
+	// Only AWS can judge an access string, and it would do so after the delete.
+	access := want.canonical().AccessString
+	if sent, _, _ := strings.Cut(have.ReservedTags[accessTag], " "); access != "" && access != have.live().AccessString && sent != engine.Digest(access) && !have.TagsUnknown {
+		d.Issues.Add("accessString", validate.Conflict, "cannot change along with a replacement; apply it first")
+	}
 	engine.RequireVital(d, fields, &want, new(have.live()), new(want.created()))
 }
 

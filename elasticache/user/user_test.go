@@ -1,6 +1,7 @@
 package user_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/regionwise/regionwise/internal/conformance"
 	"github.com/regionwise/regionwise/plan"
 	"github.com/regionwise/regionwise/regional"
+	"github.com/regionwise/regionwise/waiter"
 )
 
 type (
@@ -29,7 +31,8 @@ func suite() conformance.Suite[spec, *user.State] {
 			w.OK(w.SDK().ModifyUser(w.Ctx, &ec.ModifyUserInput{UserId: &s.Name, AppendAccessString: new("+flushall")}))
 		},
 		Fields: map[string]change{
-			"userName": {Outcome: conformance.Replaced, After: func(_ *world, s *spec) { s.UserName = "other" }},
+			"userName":                          {Outcome: conformance.Replaced, After: func(_ *world, s *spec) { s.UserName = "other" }},
+			"userName with a new access string": {Outcome: conformance.Refused, After: func(_ *world, s *spec) { s.UserName, s.AccessString = "other", "nonsense" }},
 			"engine": {
 				Before: func(_ *world, s *spec) { s.Passwords, s.Authentication = nil, user.NoPassword },
 				After:  func(_ *world, s *spec) { s.Engine, s.Authentication = "valkey", user.IAM },
@@ -37,14 +40,14 @@ func suite() conformance.Suite[spec, *user.State] {
 			"engine back": {
 				Outcome: conformance.Refused, Before: func(_ *world, s *spec) { s.Engine = "valkey" }, After: func(_ *world, s *spec) { s.Engine = "redis" },
 			},
-			"accessString": {After: func(_ *world, s *spec) { s.AccessString = "on ~app:* -@all +@read +set" }},
+			"accessString": {Reconciled: true, After: func(_ *world, s *spec) { s.AccessString = "on ~app:* -@all +@read +set" }},
 			"accessString that AWS rewrites to the same": {After: func(_ *world, s *spec) { s.AccessString = "~app:* on +@read" }},
 			"authentication": {After: func(_ *world, s *spec) { s.Passwords, s.Authentication = nil, user.NoPassword }},
 			"authentication to passwords": {
 				Before: func(_ *world, s *spec) { s.Passwords, s.Authentication = nil, user.IAM },
 				After:  func(_ *world, s *spec) { s.Passwords, s.Authentication = passwords("v1"), "" },
 			},
-			"passwords":     {After: func(_ *world, s *spec) { s.Passwords = passwords("v1", "v2") }},
+			"passwords":     {Reconciled: true, After: func(_ *world, s *spec) { s.Passwords = passwords("v1", "v2") }},
 			"assumeCurrent": {Outcome: conformance.Inert, After: func(_ *world, s *spec) { s.AssumeCurrent = true }},
 			"tags":          {After: func(_ *world, s *spec) { s.Tags = map[string]string{"cost centre": "7"} }},
 		},
@@ -115,4 +118,30 @@ func TestValidate(t *testing.T) {
 	conformance.Invalid(t, spec{Scope: s.Scope, Name: "app", Engine: "valkey", Authentication: user.NoPassword}, "authentication conflict")
 	conformance.Invalid(t, spec{Scope: s.Scope, Name: "app", Passwords: passwords("a", "a", "")},
 		"passwords out-of-range", "passwords[1].version duplicate", "passwords[2].version required")
+}
+
+func TestSpecThatChangesInMidFlightIsSent(t *testing.T) {
+	conformance.Simulate(t, nil, func(w *world) {
+		c, s, o := user.New(w.Pool), small(w, "app"), w.Options
+		w.Must(c.Resource(s))
+		for _, edit := range []func(*spec, string){
+			func(s *spec, v string) { s.AccessString = "on ~" + v + " +@all" }, func(s *spec, v string) { s.Passwords = passwords(v) },
+		} {
+			edit(&s, "v2")
+			w.Sim.ResetCalls()
+			for o.Waiter = (waiter.Once{}); !slices.ContainsFunc(w.Writes(), func(c awssim.Call) bool { return c.Operation == "ModifyUser" }); w.Pass() {
+				res, err := c.Apply(w.Ctx, s, o)
+				require.ErrorIs(w, err, waiter.ErrPending)
+				o.Resume = res.InFlight
+			}
+			edit(&s, "v3")
+			w.Options.Resume = o.Resume
+			w.Must(c.Resource(s))
+			o.Resume = nil
+		}
+		state, err := c.Read(w.Ctx, w.Scope, "app")
+		require.NoError(w, err)
+		assert.Contains(w, state.AccessString, "~v3")
+		assert.Equal(w, []string{conformance.SecretValue("v3")}, w.Sim.Passwords(w.Scope.Account, w.Scope.Region, "app"))
+	})
 }

@@ -49,6 +49,8 @@ type Change[S any] struct {
 	// Before, if set, adjusts the spec that is created.
 	Before func(*World, *S)
 	After  func(*World, *S)
+	// Reconciled runs it with a Waiter that does not block, too.
+	Reconciled bool
 	// Simulated keeps it out of acceptance runs: it needs large nodes, or things
 	// that an account does not have.
 	Simulated bool
@@ -97,6 +99,9 @@ func (s Suite[S, T]) Run(t *testing.T) {
 				anywhere(t, test)
 			}
 		})
+		if name == "tags" || c.Reconciled {
+			t.Run("without blocking "+name, func(t *testing.T) { Simulate(t, nil, func(w *World) { s.withoutBlocking(w, c) }) })
+		}
 		if c.Outcome == InPlace || c.Outcome == Replaced {
 			t.Run("lost replies "+name, func(t *testing.T) { Simulate(t, nil, func(w *World) { s.lostReplies(w, c) }) })
 		}

@@ -93,12 +93,42 @@ func CheckFamily(ctx context.Context, api ec.DescribeCacheParameterGroupsAPIClie
 	return true
 }
 
-// CheckSubnets checks that a subnet group exists.
-func CheckSubnets(ctx context.Context, api ec.DescribeCacheSubnetGroupsAPIClient, c *engine.Checks, s regional.Scope, name string) {
-	for _, ref := range Refs(s, SubnetGroup, name) {
-		_, err := api.DescribeCacheSubnetGroups(ctx, &ec.DescribeCacheSubnetGroupsInput{CacheSubnetGroupName: &ref.Name})
-		Exists(c, "DescribeCacheSubnetGroups", "subnetGroup", ref, err)
+// RequireVersion makes sure that a replacement's parameter group can be checked
+// before the delete. Left to itself AWS takes the newest version.
+func RequireVersion[A any](d *engine.Diff[A], version, parameterGroup string) {
+	if version == "" && parameterGroup != "" {
+		d.Issues.Add("engineVersion", validate.Required, "must be stated for a replacement with parameter group %q, which suits one family only", parameterGroup)
 	}
+}
+
+// CheckSubnets checks that a subnet group exists, and has subnets in these zones,
+// and in two zones if multiAZ.
+func CheckSubnets(ctx context.Context, api ec.DescribeCacheSubnetGroupsAPIClient, c *engine.Checks, s regional.Scope, name string, zones []string, multiAZ bool) {
+	for _, ref := range Refs(s, SubnetGroup, name) {
+		out, err := api.DescribeCacheSubnetGroups(ctx, &ec.DescribeCacheSubnetGroupsInput{CacheSubnetGroupName: &ref.Name})
+		if !Exists(c, "DescribeCacheSubnetGroups", "subnetGroup", ref, err) || len(out.CacheSubnetGroups) == 0 {
+			continue
+		}
+		covered := Zones(out.CacheSubnetGroups[0].Subnets)
+		if outside := engine.Without(engine.Lower(zones), covered); len(covered) > 0 && len(outside) > 0 {
+			c.Unmet("zones", fmt.Sprintf("subnet group %q has no subnet in %q", ref.Name, outside))
+		}
+		if multiAZ && len(covered) == 1 {
+			c.Unmet("multiAZ", fmt.Sprintf("Multi-AZ needs subnets in two zones, and subnet group %q has only %s", ref.Name, covered[0]))
+		}
+	}
+}
+
+// Zones returns the zones that subnets are in.
+func Zones(subnets []types.Subnet) []string {
+	var zones []string
+	for _, subnet := range subnets {
+		if z := subnet.SubnetAvailabilityZone; z != nil && z.Name != nil {
+			zones = append(zones, *z.Name)
+		}
+	}
+	slices.Sort(zones)
+	return slices.Compact(zones)
 }
 
 // CheckUserGroups checks that user groups exist, and suit a cache's engine.
@@ -131,7 +161,7 @@ func CheckMove(ctx context.Context, api MoveAPI, c *engine.Checks, in *ec.ListAl
 		return
 	}
 	if changesFirst {
-		c.Warn("nodeType: AWS does not list %q for the cache as it is now; it may after the earlier steps", nodeType)
+		c.Warn("nodeType: AWS does not list %q for the cache as it is now, so it could not be checked", nodeType)
 		return
 	}
 	c.Issues.Add("nodeType", validate.Unsupported, "AWS does not let this cache move to %q; it lists %d other types, which ListAllowedNodeTypeModifications gives",

@@ -33,18 +33,17 @@ type run[S Spec, T State, A any] struct {
 	secrets  secrets
 	notes    map[string]string
 	flight   *plan.InFlight // what is being waited for
-	finished map[part]bool
+	finished []plan.InFlight
+	holds    []plan.Ref // every part that it has been seen to have
 	wrote    bool
 	result   *plan.ResultOf[T]
 }
-
-type part struct{ step, part string }
 
 func (c *Client[S, T, A]) apply(ctx context.Context, g goal[S], o plan.Options) (*plan.ResultOf[T], error) {
 	ref := g.spec.Ref()
 	r := &run[S, T, A]{
 		Client: c, goal: g, ref: ref, o: o, watch: c.hub.Watch(ref.Scope),
-		notes: map[string]string{}, finished: map[part]bool{}, result: &plan.ResultOf[T]{Ref: ref, Action: plan.None},
+		notes: map[string]string{}, result: &plan.ResultOf[T]{Ref: ref, Action: plan.None},
 	}
 	if o.Waiter == nil {
 		r.o.Waiter = waiter.Backoff{}
@@ -56,6 +55,9 @@ func (c *Client[S, T, A]) apply(ctx context.Context, g goal[S], o plan.Options) 
 func (r *run[S, T, A]) locked(ctx context.Context) (err error) {
 	if i := slices.IndexFunc(r.o.Resume, func(f plan.InFlight) bool { return f.Ref == r.ref }); i >= 0 {
 		r.flight = new(r.o.Resume[i])
+		if r.holds = slices.Clone(r.flight.Holds); r.goal.absent && r.kind.Recall != nil {
+			r.goal.spec = r.kind.Recall(r.goal.spec, r.holds)
+		}
 	}
 	if r.api, err = r.begin(ctx, r.goal, r.o); err != nil {
 		return err
@@ -102,10 +104,13 @@ func (r *run[S, T, A]) start(ctx context.Context) error {
 		return r.settle(ctx)
 	}
 	r.wrote = true
-	r.result.Action = actionOf(r.flight.Step, r.goal.absent)
-	r.record(r.flight.Step, r.flight.Changes, plan.StepInFlight)
+	ours := r.flight.Spec == r.goal.digest()
+	if r.flight.Unconfirmed = r.flight.Unconfirmed || !ours; ours {
+		r.result.Action = actionOf(r.flight.Step, r.goal.absent)
+		r.record(r.flight.Step, r.flight.Changes, plan.StepInFlight)
+	}
 	err := r.await(ctx)
-	if errors.Is(err, errStayed) && r.flight.Unconfirmed {
+	if errors.Is(err, errStayed) && r.flight.Unconfirmed || err == nil && !ours {
 		r.flight, r.result.Steps = nil, nil
 		return nil
 	}
@@ -146,7 +151,7 @@ func (r *run[S, T, A]) admit(ctx context.Context) error {
 		return err
 	}
 	for _, s := range r.draft.steps {
-		if r.finished[part{s.ID, s.Part}] {
+		if r.done(s) {
 			return &plan.Error{
 				Ref: r.ref, Step: s.ID, Err: fmt.Errorf("%w: the step was done, and has been undone since", plan.ErrStale),
 				Hint: "find out what else is changing the resource, and plan again",
@@ -165,7 +170,7 @@ func (r *run[S, T, A]) step(ctx context.Context, s Step[A]) error {
 	if r.flight != nil { // an earlier call was turned away as busy
 		started = r.flight.Started
 	}
-	r.flight = &plan.InFlight{Ref: r.ref, Step: s.ID, Part: s.Part, Changes: s.Changes, Started: started}
+	r.flight = &plan.InFlight{Ref: r.ref, Step: s.ID, Part: s.Part, Changes: s.Changes, Started: started, Spec: r.goal.digest()}
 	if s.Unrepeatable && !r.wrote {
 		// An apply that died may have sent it a moment ago, and reads lag. A
 		// caller who neither blocks nor resumes could never sit that out.
@@ -255,7 +260,7 @@ func (r *run[S, T, A]) finish(waited error) error {
 	if waited != nil {
 		return waited
 	}
-	r.finished[part{f.Step, f.Part}], r.flight = true, nil
+	r.finished, r.flight = append(r.finished, *f), nil
 	r.dropBlind()
 	status := plan.StepDone
 	switch sameID := func(s plan.Step) bool { return s.ID == f.Step }; {
@@ -313,14 +318,8 @@ func (r *run[S, T, A]) conclude(ctx context.Context, err error) error {
 		step, err = failed.flight.Step, failed.error
 	} else if r.flight != nil {
 		step = r.flight.Step
-		// A nested apply takes up its own step when it is called again.
-		if running := step != "" || errors.Is(err, waiter.ErrPending) || isTimeout(err); running && r.result.InFlight == nil {
-			r.result.InFlight = []plan.InFlight{*r.flight}
-			for _, f := range r.o.Resume {
-				if slices.Contains(r.seen.meta.Holds, f.Ref) {
-					r.result.InFlight = append(r.result.InFlight, f)
-				}
-			}
+		if step != "" || errors.Is(err, waiter.ErrPending) || isTimeout(err) {
+			r.leaveInFlight()
 		}
 	}
 	e, _ := errors.AsType[*plan.Error](wrap(r.ref, step, err))
@@ -338,6 +337,19 @@ func (r *run[S, T, A]) conclude(ctx context.Context, err error) error {
 		r.emit(plan.Event{Type: plan.EventFailed, Step: e.Step, Err: e})
 	}
 	return e
+}
+
+// leaveInFlight puts the unfinished wait in the Result, beside those of the
+// resources that this one applies.
+func (r *run[S, T, A]) leaveInFlight() {
+	own, nested := *r.flight, r.result.InFlight
+	if len(nested) > 0 { // it takes up its own step when it is called again
+		own = plan.InFlight{Ref: r.ref, Started: own.Started}
+	} else {
+		nested = slices.DeleteFunc(slices.Clone(r.o.Resume), func(f plan.InFlight) bool { return !slices.Contains(r.holds, f.Ref) })
+	}
+	own.Holds = r.holds
+	r.result.InFlight = append([]plan.InFlight{own}, nested...)
 }
 
 func (r *run[S, T, A]) recordRest(steps []plan.Step, status plan.StepStatus) {

@@ -44,9 +44,9 @@ func wrap(ref plan.Ref, step string, err error) error {
 
 // API returns the API for a scope.
 func (c *Client[S, T, A]) API(ctx context.Context, s regional.Scope) (A, error) {
-	if c == nil || c.api == nil {
+	if c.api == nil {
 		var none A
-		return none, errors.New("the Client has no API; get one from New or NewFromAPI")
+		return none, errors.New("NewFromAPI was given nil")
 	}
 	return c.api(ctx, s)
 }
@@ -107,24 +107,6 @@ func (c *Client[S, T, A]) List(ctx context.Context, s regional.Scope) iter.Seq2[
 			}
 		}
 	}
-}
-
-// Owned implements [plan.Catalog]. What is too busy to show its owner is left
-// out, and so never pruned. spec turns a State into its Spec.
-func (c *Client[S, T, A]) Owned(ctx context.Context, s regional.Scope, o plan.Options, spec func(T) S) ([]plan.Resource, error) {
-	if err := CheckOptions(o); err != nil {
-		return nil, err
-	}
-	var owned []plan.Resource
-	for state, err := range c.List(ctx, s) {
-		if err != nil {
-			return nil, err
-		}
-		if m := c.kind.Meta(state); m.Tags.Owner == o.Owner && m.Managed == "" {
-			owned = append(owned, c.Resource(spec(state)))
-		}
-	}
-	return owned, nil
 }
 
 // Plan reads, diffs, and checks with AWS.
@@ -219,57 +201,4 @@ func (c *Client[S, T, A]) Delete(ctx context.Context, s regional.Scope, name str
 func (c *Client[S, T, A]) DeleteSpec(ctx context.Context, spec S, o plan.Options) (*plan.ResultOf[T], error) {
 	o.Allow = plan.Allow(plan.Risks()...)
 	return c.apply(ctx, goal[S]{spec: spec, absent: true}, o)
-}
-
-// Resource returns want as a member of a stack.
-func (c *Client[S, T, A]) Resource(want S) plan.Resource {
-	return resource[S, T, A]{c, goal[S]{spec: want}}
-}
-
-type resource[S Spec, T State, A any] struct {
-	client *Client[S, T, A]
-	goal   goal[S]
-}
-
-func (r resource[S, T, A]) Ref() plan.Ref   { return r.goal.spec.Ref() }
-func (r resource[S, T, A]) Validate() error { return r.goal.validate() }
-
-func (r resource[S, T, A]) Needs() []plan.Ref {
-	if r.client.kind.Needs == nil {
-		return nil
-	}
-	return r.client.kind.Needs(r.goal.spec)
-}
-
-func (r resource[S, T, A]) Plan(ctx context.Context, o plan.Options) (*plan.Plan, error) {
-	return r.client.plan(ctx, r.goal, o)
-}
-
-func (r resource[S, T, A]) Apply(ctx context.Context, o plan.Options) (*plan.Result, error) {
-	res, err := r.client.apply(ctx, r.goal, o)
-	return &plan.Result{
-		Ref: res.Ref, Action: res.Action, Steps: res.Steps, Warnings: res.Warnings, InFlight: res.InFlight, State: erase(res.State),
-	}, err
-}
-
-func (r resource[S, T, A]) Absent() plan.Resource {
-	r.goal.absent = true
-	return r
-}
-
-func (r resource[S, T, A]) wantedGone() bool { return r.goal.absent }
-
-type ours interface{ wantedGone() bool }
-
-// Guards reports whether a resource is the engine's, and so checks ownership,
-// consent and approval for itself before it writes.
-func Guards(r plan.Resource) bool {
-	_, ok := r.(ours)
-	return ok
-}
-
-// WantedGone reports whether a resource is known to come from Absent.
-func WantedGone(r plan.Resource) bool {
-	own, ok := r.(ours)
-	return ok && own.wantedGone()
 }

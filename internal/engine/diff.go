@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -115,6 +116,18 @@ type draft[A any] struct {
 type goal[S Spec] struct {
 	spec   S
 	absent bool
+	// found marks a resource from a catalog, which is not deleted if it is part of
+	// another. unsure means that it was too busy to show its owner.
+	found, unsure bool
+}
+
+// digest stands for the goal. A spec's JSON holds no secret.
+func (g goal[S]) digest() string {
+	if g.absent {
+		return "absent"
+	}
+	data, _ := json.Marshal(g.spec) // specs are plain data
+	return Digest(string(data))
 }
 
 // Diff is the pure diff of a kind.
@@ -153,7 +166,7 @@ func (k *Kind[S, T, A]) diff(g goal[S], have T, o plan.Options, seed string) (dr
 		}
 	}
 	switch {
-	case g.absent && gone:
+	case g.absent && (gone || g.found && d.meta.Managed != ""):
 	case g.absent:
 		p.Action = plan.Delete
 		k.delete(d, have, "final")
@@ -176,7 +189,7 @@ func (k *Kind[S, T, A]) diff(g goal[S], have T, o plan.Options, seed string) (dr
 	if len(p.Steps) == 0 {
 		p.Action = plan.None
 	} else {
-		p.Resources = k.Resources(g.spec)
+		p.ARNs = k.Resources(g.spec)
 		if k.Snapshots != nil && o.Snapshot {
 			p.Reads = append(p.Reads, k.Snapshots.Reads...)
 		}

@@ -50,6 +50,10 @@ type Kind[S Spec, T State, A any] struct {
 	Delete func(d *Diff[A], have T, finalSnapshot string)
 	// Assemble is Create for a resource whose Meta says Parts. It is optional.
 	Assemble func(d *Diff[A], want S, have T, c Creation)
+	// Claims gives the resources of other kinds that the spec takes in, and Recall
+	// adds to a spec those that it was seen to hold. Both are optional.
+	Claims func(S) []plan.Ref
+	Recall func(S, []plan.Ref) S
 	// Replaceable adds issues for what the spec must state before the resource
 	// may be replaced by it. It is optional.
 	Replaceable func(d *Diff[A], want S, have T)

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -73,6 +74,9 @@ func (k *Kind[S, T, A]) replace(d *Diff[A], want S, have T, because []plan.Chang
 	if d.meta.Phase != Failed {
 		if k.Replaceable != nil {
 			k.Replaceable(d, want, have)
+		}
+		if k.Tags(want) == nil && len(d.meta.Tags.User) > 0 {
+			d.Warn("the spec does not state tags, so the replacement will not have the live %q", slices.Sorted(maps.Keys(d.meta.Tags.User)))
 		}
 		if d.Options.Snapshot && k.Snapshots != nil && len(k.Tags(want)) > 46 {
 			d.Issues.Add("tags", validate.OutOfRange, "a restore needs room for the library's own tags; keep to 46 until it is done")

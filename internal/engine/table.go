@@ -206,12 +206,21 @@ func CompareFixed[A, S any](d *Diff[A], t Table[S], want, live *S) {
 }
 
 // RequireVital adds an issue for each vital field that want leaves unset and a
-// create would not give as it is now. fresh is what that create gives.
+// create would not give as it is now. fresh is what that create gives. It warns
+// of the other fields.
 func RequireVital[A, S any](d *Diff[A], t Table[S], want, live, fresh *S) {
+	var reset []string
 	for _, f := range t {
-		if now := f.Show(live); f.Rule&Vital != 0 && f.Show(want) == "" && now != "" && now != f.Show(fresh) {
+		switch now := f.Show(live); {
+		case f.Show(want) != "" || now == "" || now == f.Show(fresh):
+		case f.Rule&Vital != 0:
 			d.Issues.Add(f.Path, validate.Required, "must be stated for a replacement, which would otherwise lose the live value %q", now)
+		case f.Rule&Seed == 0 && !slices.Contains([]string{"[]", `""`, "0"}, now):
+			reset = append(reset, string(f.Path)+" (now "+now+")")
 		}
+	}
+	if len(reset) > 0 {
+		d.Warn("the spec does not state %s, so the replacement gets the defaults", strings.Join(reset, ", "))
 	}
 }
 
@@ -231,8 +240,8 @@ func Lower(values []string) []string {
 }
 
 // Without returns the values of a that are not in b, or nil.
-func Without(a, b []string) []string {
-	var out []string
+func Without[V comparable](a, b []V) []V {
+	var out []V
 	for _, v := range a {
 		if !slices.Contains(b, v) {
 			out = append(out, v)

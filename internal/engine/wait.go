@@ -43,6 +43,7 @@ func (r *run[S, T, A]) look(ctx context.Context) (rests bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	r.holds = Union(r.holds, seen.meta.Holds)
 	eager := r.kind.Tags == nil && r.flight == nil
 	if r.seen = seen; seen.meta.Phase != Settled && seen.meta.Phase != Failed && !eager {
 		return false, nil
@@ -63,7 +64,7 @@ func (r *run[S, T, A]) look(ctx context.Context) (rests bool, err error) {
 
 // dropBlind takes the finished writes that no diff can see out of the draft.
 func (r *run[S, T, A]) dropBlind() {
-	r.draft.steps = slices.DeleteFunc(r.draft.steps, func(s Step[A]) bool { return s.Blind && r.finished[part{s.ID, s.Part}] })
+	r.draft.steps = slices.DeleteFunc(r.draft.steps, func(s Step[A]) bool { return s.Blind && r.done(s) })
 }
 
 // settle waits until the resource is at rest. The first look is a point read.
@@ -121,14 +122,23 @@ func (r *run[S, T, A]) awaitTurn(ctx context.Context, pauses int, fault error) e
 	return err
 }
 
+func asked(f *plan.InFlight, c plan.Change) bool {
+	return slices.ContainsFunc(f.Changes, func(sent plan.Change) bool { return sent.Path == c.Path && sent.To == c.To })
+}
+
+// done reports whether this apply has finished a write that asked for all that s does.
+func (r *run[S, T, A]) done(s Step[A]) bool {
+	return slices.ContainsFunc(r.finished, func(f plan.InFlight) bool {
+		return f.Step == s.ID && f.Part == s.Part && !slices.ContainsFunc(s.Changes, func(c plan.Change) bool { return !asked(&f, c) })
+	})
+}
+
 // outstanding reports whether the step in flight is still in the diff, itself
 // or as an unplanned step that asks for the same.
 func (r *run[S, T, A]) outstanding() bool {
 	f := r.flight
 	return slices.ContainsFunc(r.draft.steps, func(s Step[A]) bool {
-		overlaps := slices.ContainsFunc(s.Changes, func(c plan.Change) bool {
-			return slices.ContainsFunc(f.Changes, func(sent plan.Change) bool { return sent.Path == c.Path && sent.To == c.To })
-		})
+		overlaps := slices.ContainsFunc(s.Changes, func(c plan.Change) bool { return asked(f, c) })
 		if s.ID == f.Step {
 			return s.Part == f.Part && (!s.Blind || f.Unconfirmed) && (overlaps || len(f.Changes) == 0 || len(s.Changes) == 0)
 		}

@@ -176,7 +176,7 @@ func TestPlansHoldNoContentAndNoWildcards(t *testing.T) {
 		require.NoError(w, err)
 		assert.NotContains(w, string(data)+p.String(), "draft")
 		assert.Contains(w, p.String(), "sha256:")
-		assert.Equal(w, []string{"arn:aws:s3:::state/${*}/${$}{aws:username}${?}"}, p.Resources)
+		assert.Equal(w, []string{"arn:aws:s3:::state/${*}/${$}{aws:username}${?}"}, p.ARNs)
 	})
 }
 
