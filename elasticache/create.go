@@ -69,11 +69,11 @@ func create(d *engine.Diff[API], want Spec, c engine.Creation) {
 		d.Issues.Add("nodeType", validate.Required, "is required to create the group")
 	}
 	if slotted := func(s Shard) bool { return s.Slots != "" }; slices.ContainsFunc(want.ShardLayout, slotted) {
-		var taken [slotCount]bool
+		var taken slotSet
 		for _, s := range want.ShardLayout {
-			checkSlots(new(validate.List), "", s.Slots, &taken)
+			taken.add(new(validate.List), "", s.Slots)
 		}
-		if slices.Contains(taken[:], false) || slices.ContainsFunc(want.ShardLayout, func(s Shard) bool { return !slotted(s) }) {
+		if slices.Contains(taken, false) || slices.ContainsFunc(want.ShardLayout, func(s Shard) bool { return !slotted(s) }) {
 			d.Issues.Add("shardLayout", validate.Conflict, "either no shard has slots, or all have, and together they cover 0-%d", slotCount-1)
 		}
 	}

@@ -127,6 +127,10 @@ func (s *stager) imply() {
 
 // conflicts validates the group as it would be, with the unset fields as they are.
 func (s *stager) conflicts() validate.List {
+	sameShape := len(s.want.ShardLayout) == 0 && len(s.changes("shards", "replicas")) == 0
+	if sameShape && len(s.changes()) == 0 && len(s.changes("auth", "kmsKey")) == 0 {
+		return nil
+	}
 	end := fields.Overlay(s.cur, s.want)
 	if s.want.ParameterGroup == "" && isDefault(s.cur.ParameterGroup) {
 		end.ParameterGroup = "" // it follows by itself

@@ -95,7 +95,7 @@ func (s Spec) checkLayout(l *validate.List) {
 		l.Add("shardLayout", validate.Conflict, "lists %d shards, and shards is %d", len(s.ShardLayout), s.Shards)
 	}
 	ids := map[string]bool{}
-	var taken [slotCount]bool
+	var taken slotSet
 	for i, shard := range s.ShardLayout {
 		at := validate.Path("shardLayout").Index(i)
 		switch {
@@ -115,12 +115,19 @@ func (s Spec) checkLayout(l *validate.List) {
 			ecapi.CheckARN(l, at.Field("outposts").Index(j), outpost, "outposts", s.Scope.Region)
 		}
 		if shard.Slots != "" {
-			checkSlots(l, at.Field("slots"), shard.Slots, &taken)
+			taken.add(l, at.Field("slots"), shard.Slots)
 		}
 	}
 }
 
-func checkSlots(l *validate.List, at validate.Path, slots string, taken *[slotCount]bool) {
+// slotSet says of each slot whether a shard has it. It is nil until one has.
+type slotSet []bool
+
+func (s *slotSet) add(l *validate.List, at validate.Path, slots string) {
+	if *s == nil {
+		*s = make(slotSet, slotCount)
+	}
+	taken := *s
 	for span := range strings.SplitSeq(slots, ",") {
 		from, to, ranged := strings.Cut(span, "-")
 		if !ranged {

@@ -22,6 +22,8 @@ type Source[A, T any] struct {
 	// Pages starts a listing.
 	Pages func(api A) Pager[T]
 	Name  func(*T) string
+	// Alike, if set, lets an item of a listing stand for the next, to save memory.
+	Alike func(a, b *T) bool
 }
 
 // Pager is one of the SDK's paginators, reduced to its items.
@@ -82,9 +84,13 @@ func (s *Source[A, T]) list(ctx context.Context, api A, budget int) (*listing[T]
 		if err != nil {
 			return nil, err
 		}
-		for _, item := range items {
-			name := s.Name(&item)
-			l.items[name], named = &item, named && name != ""
+		var kept *T
+		for i := range items {
+			if kept == nil || s.Alike == nil || !s.Alike(kept, &items[i]) {
+				kept = new(items[i])
+			}
+			name := s.Name(&items[i])
+			l.items[name], named = kept, named && name != ""
 		}
 	}
 	l.whole = named && !pager.more()

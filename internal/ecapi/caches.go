@@ -29,6 +29,11 @@ func Clusters[A ec.DescribeCacheClustersAPIClient](standalone bool) *bulk.Source
 			return bulk.Paged(ec.NewDescribeCacheClustersPaginator(api, in), items)
 		},
 		Name: func(c *types.CacheCluster) string { return aws.ToString(c.CacheClusterId) },
+		// A group reads its settings from one member, and only the status from the rest.
+		Alike: func(a, b *types.CacheCluster) bool {
+			return a.ReplicationGroupId != nil && *a.ReplicationGroupId == aws.ToString(b.ReplicationGroupId) &&
+				aws.ToString(a.CacheClusterStatus) == aws.ToString(b.CacheClusterStatus)
+		},
 	}
 }
 
