@@ -64,7 +64,10 @@ func checkClusterEnabled(ctx context.Context, api API, c *engine.Checks, end Spe
 	if !c.Asked("elasticache:DescribeCacheParameters", "the parameter group's cluster-enabled", err) || end.ClusterMode == "" {
 		return
 	}
-	needed := map[bool]string{true: "no", false: "yes"}[end.ClusterMode == ClusterDisabled]
+	needed := "yes"
+	if end.ClusterMode == ClusterDisabled {
+		needed = "no"
+	}
 	if cmp.Or(all["cluster-enabled"].Value, needed) != needed {
 		c.Unmet("parameterGroup", fmt.Sprintf("parameter group %q needs cluster-enabled=%s for clusterMode %q", end.ParameterGroup, needed, end.ClusterMode))
 	}

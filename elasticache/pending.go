@@ -23,8 +23,10 @@ var deferrable = []struct {
 func (s *State) pending() Spec {
 	p := s.Pending
 	spec := Spec{EngineVersion: p.EngineVersion, NodeType: p.NodeType, AutomaticFailover: p.AutomaticFailover, ClusterMode: p.ClusterMode, UserGroups: p.UserGroups}
-	if p.EngineVersion != "" {
-		spec.Engine = map[bool]Engine{true: Redis, false: Valkey}[ecapi.Older(p.EngineVersion, "7.2")]
+	if ecapi.Older(p.EngineVersion, "7.2") {
+		spec.Engine = Redis
+	} else if p.EngineVersion != "" {
+		spec.Engine = Valkey
 	}
 	return spec.canonical()
 }
@@ -98,41 +100,44 @@ func walkNow(d *engine.Diff[API], want, cur Spec, have *State) (now *stager, lat
 		if len(rest.d.Issues) > 0 || f.path == "nodeType" && makesRoom || rest.cur.ClusterMode == ClusterCompatible {
 			continue
 		}
-		in := map[validate.Path]modify{
-			"engineVersion":     {Engine: ecapi.Str(cur.Engine), EngineVersion: ecapi.Str(whole.want.EngineVersion)},
-			"nodeType":          {CacheNodeType: ecapi.Str(whole.want.NodeType)},
-			"automaticFailover": {AutomaticFailoverEnabled: whole.want.AutomaticFailover},
-		}[f.path]
-		in.ApplyImmediately = new(false)
-		s := rest.modification(f.id, whole.d.Steps[i].Changes, in, whole.d.Steps[i].Risks...)
+		s := rest.modification(f.id, whole.d.Steps[i].Changes, forWindow(fields.Overlay(cur, whole.want), f.path), whole.d.Steps[i].Risks...)
 		s.Deferred = true
 		want, now, late = held, rest, append(late, s)
 	}
 	return now, late
 }
 
+// forWindow returns the call that leaves some deferrable fields, as they are in
+// s, to the maintenance window.
+func forWindow(s Spec, paths ...validate.Path) modify {
+	in := modify{ApplyImmediately: new(false)}
+	if slices.Contains(paths, "engineVersion") {
+		in.Engine, in.EngineVersion = ecapi.Str(s.Engine), &s.EngineVersion
+	}
+	if slices.Contains(paths, "nodeType") {
+		in.CacheNodeType = &s.NodeType
+	}
+	if slices.Contains(paths, "automaticFailover") {
+		in.AutomaticFailoverEnabled = s.AutomaticFailover
+	}
+	return in
+}
+
 // cancel adds the step that takes back the pending changes that the spec
 // contradicts, by asking for the live values again. It drops them from pending.
 func cancel(d *engine.Diff[API], want, live Spec, pending *Spec, waiting engine.Changes) bool {
 	var changes []plan.Change
-	in := modify{ApplyImmediately: new(false)}
+	var paths []validate.Path
 	for _, c := range fields.Changes(&want, pending, "engineVersion", "nodeType", "automaticFailover") {
-		if !waiting.Has(c.Path) {
-			continue
+		if waiting.Has(c.Path) {
+			changes, paths = append(changes, plan.Change{Path: "pending." + c.Path, From: c.From}), append(paths, c.Path)
 		}
-		switch c.Path {
-		case "engineVersion":
-			in.Engine, in.EngineVersion, pending.Engine = ecapi.Str(live.Engine), &live.EngineVersion, ""
-		case "nodeType":
-			in.CacheNodeType = &live.NodeType
-		default:
-			in.AutomaticFailoverEnabled = live.AutomaticFailover
-		}
-		changes = append(changes, plan.Change{Path: "pending." + c.Path, From: c.From})
-		fields.Take(pending, &Spec{}, c.Path)
+	}
+	if fields.Take(pending, &Spec{}, paths...); pending.EngineVersion == "" {
+		pending.Engine = ""
 	}
 	if len(changes) > 0 {
-		d.Add((&stager{want: want}).modification("cancel-pending", changes, in))
+		d.Add((&stager{want: want}).modification("cancel-pending", changes, forWindow(live, paths...)))
 	}
 	return len(changes) > 0
 }

@@ -96,8 +96,10 @@ func fromGroup(scope regional.Scope, name string, g *types.ReplicationGroup) *St
 		SnapshottingNode: aws.ToString(g.SnapshottingClusterId), AutoMinorVersionUpgrade: engine.Clone(g.AutoMinorVersionUpgrade),
 		DataTiering: ecapi.Switch(g.DataTiering), Durability: string(g.Durability), EffectiveDurability: string(g.EffectiveDurability),
 	}
-	if s.ClusterMode == "" && g.ClusterEnabled != nil {
-		s.ClusterMode = map[bool]ClusterMode{true: ClusterEnabled, false: ClusterDisabled}[*g.ClusterEnabled]
+	if aws.ToBool(g.ClusterEnabled) {
+		s.ClusterMode = cmp.Or(s.ClusterMode, ClusterEnabled)
+	} else if g.ClusterEnabled != nil {
+		s.ClusterMode = cmp.Or(s.ClusterMode, ClusterDisabled)
 	}
 	// The flag may read false on an encrypted group, so it proves only a yes.
 	switch kind := g.StorageEncryptionType; {

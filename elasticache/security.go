@@ -1,7 +1,6 @@
 package elasticache
 
 import (
-	"cmp"
 	"context"
 	"strconv"
 	"strings"
@@ -166,11 +165,13 @@ func (s *stager) stageToken() {
 		}
 		t.two, t.open = true, !s.have.TokenEnabled
 	}
-	previous := map[bool]string{true: "access without a token", false: "the previous token"}[t.open]
+
 	switch {
 	case !t.two:
+	case auth.KeepPrevious && t.open:
+		s.d.Warn("auth: access without a token stays valid until keepPrevious is unset")
 	case auth.KeepPrevious:
-		s.d.Warn("auth: %s stays valid until keepPrevious is unset", previous)
+		s.d.Warn("auth: the previous token stays valid until keepPrevious is unset")
 	default:
 		end := plan.Change{Path: "auth.previous", From: "valid", To: "revoked", Unknown: change.Unknown}
 		s.sendToken("token-set", phaseSet, []plan.Change{end}, modify{}, plan.BreaksClients)
@@ -187,8 +188,10 @@ func (s *stager) sendToken(id, phase string, changes []plan.Change, in modify, r
 		s.d.Add(mark)
 	}
 	in.ReplicationGroupId, in.ApplyImmediately, s.releases = new(s.want.Name), new(true), true
-	in.AuthTokenUpdateStrategy = cmp.Or(map[string]types.AuthTokenUpdateStrategyType{phaseSet: types.AuthTokenUpdateStrategyTypeSet}[phase],
-		types.AuthTokenUpdateStrategyTypeRotate)
+	in.AuthTokenUpdateStrategy = types.AuthTokenUpdateStrategyTypeRotate
+	if phase == phaseSet {
+		in.AuthTokenUpdateStrategy = types.AuthTokenUpdateStrategyTypeSet
+	}
 	s.d.Add(step{
 		ID: id, Part: "call", Changes: changes, Risks: risks, Calls: ecapi.Calls("ModifyReplicationGroup"),
 		Secrets: tokenSecret(s.want.Auth), Unrepeatable: true,

@@ -128,22 +128,22 @@ func (s *stager) reshard() {
 			}
 			added[i].replicas = inherited
 		}
-		s.setShards("add-shards", slices.Concat(s.shards, added), added, in)
+		s.setShards("add-shards", "added", slices.Concat(s.shards, added), added, in)
 	}
 	if removed := s.shards.without(goal); len(removed) > 0 {
 		var in ec.ModifyReplicationGroupShardConfigurationInput
 		for _, r := range removed {
 			in.NodeGroupsToRemove = append(in.NodeGroupsToRemove, r.id)
 		}
-		s.setShards("remove-shards", s.shards.without(removed), removed, in, plan.Interruption)
+		s.setShards("remove-shards", "removed", s.shards.without(removed), removed, in, plan.Interruption)
 	}
 }
 
-func (s *stager) setShards(id string, after, moved shardList, in ec.ModifyReplicationGroupShardConfigurationInput, risks ...plan.Risk) {
+func (s *stager) setShards(id, fate string, after, moved shardList, in ec.ModifyReplicationGroupShardConfigurationInput, risks ...plan.Risk) {
 	changes := []plan.Change{{Path: "shards", From: strconv.Itoa(len(s.shards)), To: strconv.Itoa(len(after))}}
 	if len(s.want.ShardLayout) > 0 {
 		for _, m := range moved {
-			changes = append(changes, plan.Change{Path: shardPath(m.id), To: map[bool]string{true: "added", false: "removed"}[len(after) > len(s.shards)]})
+			changes = append(changes, plan.Change{Path: shardPath(m.id), To: fate})
 		}
 	}
 	in.ReplicationGroupId, in.ApplyImmediately, in.NodeGroupCount = new(s.want.Name), new(true), ecapi.Int32(len(after))

@@ -129,8 +129,10 @@ func (s Spec) createInput() *ec.CreateCacheClusterInput {
 	} else {
 		in.PreferredAvailabilityZone, in.PreferredOutpostArn = ecapi.Str(strings.Join(s.Zones, "")), ecapi.Str(strings.Join(s.Outposts, ""))
 	}
-	if outposts := slices.Compact(slices.Clone(s.Outposts)); len(outposts) > 0 {
-		in.OutpostMode = map[bool]types.OutpostMode{true: types.OutpostModeCrossOutpost, false: types.OutpostModeSingleOutpost}[len(outposts) > 1]
+	if outposts := slices.Compact(slices.Clone(s.Outposts)); len(outposts) > 1 {
+		in.OutpostMode = types.OutpostModeCrossOutpost
+	} else if len(outposts) == 1 {
+		in.OutpostMode = types.OutpostModeSingleOutpost
 	}
 	return in
 }
@@ -144,9 +146,13 @@ func (s Spec) azMode() types.AZMode {
 
 func replaceable(d *engine.Diff[API], want Spec, have *State) {
 	want, live := want.canonical(), have.live()
+	port := 6379
+	if live.Engine == elasticache.Memcached {
+		port = 11211
+	}
 	fresh := fields.Overlay(Spec{
 		SubnetGroup: "default", SecurityGroupIDs: []string{}, SecurityGroupNames: []string{}, NetworkType: "ipv4", IPDiscovery: "ipv4", TLS: elasticache.TLSDisabled,
-		Port: map[bool]int{true: 11211, false: 6379}[live.Engine == elasticache.Memcached],
+		Port: port,
 	}, want.created())
 	if isDefault(live.ParameterGroup) {
 		live.ParameterGroup = ""

@@ -123,8 +123,10 @@ func readState(ctx context.Context, api API, scope regional.Scope, name string, 
 		AutoMinorVersionUpgrade: engine.Clone(c.AutoMinorVersionUpgrade),
 		SnapshotWindow:          aws.ToString(c.SnapshotWindow), SnapshotRetentionDays: ecapi.FromCount(c.SnapshotRetentionLimit),
 	}
-	if c.TransitEncryptionEnabled != nil {
-		s.TLS = map[bool]elasticache.TLS{true: elasticache.TLSRequired, false: elasticache.TLSDisabled}[*c.TransitEncryptionEnabled]
+	if aws.ToBool(c.TransitEncryptionEnabled) {
+		s.TLS = elasticache.TLSRequired
+	} else if c.TransitEncryptionEnabled != nil {
+		s.TLS = elasticache.TLSDisabled
 	}
 	var busy bool
 	s.Logs, s.LogErrors, busy = ecapi.ReadLogs[elasticache.Log](c.LogDeliveryConfigurations)

@@ -176,7 +176,10 @@ func change(d *diff, want Spec, have *State, lead *plan.Plan, stay []staying) {
 	}
 	// Every member needs a replica before failover goes on, and no Multi-AZ before it goes off.
 	if i := slices.IndexFunc(lead.Steps, func(s plan.Step) bool { return s.ID == "failover" }); i >= 0 {
-		first = map[bool]string{true: "add-replicas", false: "multi-az"}[lead.Steps[i].Changes[0].To == "true"]
+		first = "multi-az"
+		if lead.Steps[i].Changes[0].To == "true" {
+			first = "add-replicas"
+		}
 		for _, m := range stay {
 			spec := elasticache.Spec{Scope: m.own.Scope, Name: m.own.Name, Replicas: m.own.Replicas, Zones: m.own.Zones}
 			if first == "multi-az" {

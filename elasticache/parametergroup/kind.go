@@ -125,7 +125,10 @@ func check(ctx context.Context, api API, c *engine.Checks, want Spec, have *Stat
 	if c.Plan.Action == plan.Replace {
 		found, err := dependants(ctx, api, c.Plan.Ref.Name)
 		if c.Asked("elasticache:DescribeCacheClusters", "that no cache uses the group", err) && len(found) > 0 {
-			at := map[bool]validate.Path{true: "description", false: "family"}[family == have.Family]
+			at := validate.Path("family")
+			if family == have.Family {
+				at = "description"
+			}
 			c.Issues.Add(at, validate.Unsupported, "is create-only, and %q uses the group; create one under a new name, and move the cache to it", found[0].Name)
 		}
 	}

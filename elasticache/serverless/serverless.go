@@ -90,7 +90,12 @@ var majorForm = regexp.MustCompile(`^([2-9]|[1-9][0-9]|1(\.[0-9]{1,2})?)$`)
 
 // older reports whether one major version is known to be older than another.
 func older(a, b string) bool {
-	dotted := func(v string) string { return map[bool]string{true: v, false: v + ".0"}[strings.Contains(v, ".")] }
+	dotted := func(v string) string {
+		if strings.Contains(v, ".") {
+			return v
+		}
+		return v + ".0"
+	}
 	return ecapi.Older(dotted(a), dotted(b))
 }
 

@@ -142,7 +142,10 @@ func DiffParameters[A any, P ~Parameter](d *engine.Diff[A], group string, want m
 		return plan.Change{Path: parameterPath(name), From: p.Value, To: to}
 	}
 	add := func(part string, changes []plan.Change, values []types.ParameterNameValue) {
-		operation := map[bool]string{true: "ResetCacheParameterGroup", false: "ModifyCacheParameterGroup"}[part == "reset"]
+		operation := "ModifyCacheParameterGroup"
+		if part == "reset" {
+			operation = "ResetCacheParameterGroup"
+		}
 		d.Add(engine.Step[A]{
 			ID: "parameters", Part: part + " " + *values[0].ParameterName, Changes: changes, Calls: Calls(operation),
 			Run: func(ctx context.Context, e engine.Env[A]) error {
