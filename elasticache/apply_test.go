@@ -75,6 +75,16 @@ func TestDefer(t *testing.T) {
 			assert.Len(w, w.Writes(), 1)
 		})
 	})
+	t.Run("does not hold back the family of a new parameter group", func(t *testing.T) {
+		simulate(t, func(w *world, c *elasticache.Client) {
+			s := small(w, "carts")
+			s.Engine, s.EngineVersion = "valkey", "7.2"
+			mustApply(w, c, s)
+			w.Options.Defer, s.EngineVersion, s.ClusterMode = true, "8.0", "enabled"
+			s.ParameterGroup = w.ParameterGroup("sharded", "valkey8", "cluster-enabled", "yes")
+			assert.Empty(w, mustApply(w, c, s).Pending)
+		})
+	})
 	t.Run("does not hold back what another step needs", func(t *testing.T) {
 		simulate(t, func(w *world, c *elasticache.Client) {
 			s := spec{Scope: w.Scope, Name: "carts", EngineVersion: "6.2", NodeType: "cache.t4g.micro"}

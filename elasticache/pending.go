@@ -94,6 +94,8 @@ func walkNow(d *engine.Diff[API], want, cur Spec, have *State) (now *stager, lat
 		fields.Take(&held, &cur, f.path)
 		if f.path == "engineVersion" && isDefault(held.ParameterGroup) {
 			held.ParameterGroup = fields.Overlay(cur, held).defaultParameters() // a default group follows the version
+		} else if held.ParameterGroup != "" && fields.Overlay(cur, held).family() != fields.Overlay(cur, want).family() {
+			continue // a later step sends a parameter group of the new family
 		}
 		rest := walk(d, held, cur, have)
 		makesRoom := slices.ContainsFunc(whole.d.Steps[i:], func(s step) bool { return s.ID == "remove-shards" })
