@@ -368,3 +368,23 @@ func TestCreateFromASeed(t *testing.T) {
 		assert.Equal(w, s.Restore.S3Files[1], w.Writes()[0].Params.Get("SnapshotArns.SnapshotArn.2"))
 	})
 }
+
+func TestAnotherAppliersRotateIsNotTakenForTheSet(t *testing.T) {
+	simulate(t, func(w *world, c *elasticache.Client) {
+		s := small(w, "carts")
+		secure(w, &s)
+		mustApply(w, c, s)
+		s.Auth = token("v1")
+		w.Options.OnEvent = func(e plan.Event) {
+			if e.Type == plan.EventStarted && e.Step == "token-set" {
+				w.OK(w.SDK().ModifyReplicationGroup(w.Ctx, &ec.ModifyReplicationGroupInput{
+					ReplicationGroupId: &s.Name, AuthToken: new(conformance.SecretValue("v1")), ApplyImmediately: new(true),
+				}))
+				w.Pass()
+			}
+		}
+		mustApply(w, c, s)
+		_, open := w.Sim.Tokens(w.Scope.Account, w.Scope.Region, "carts")
+		assert.False(w, open)
+	})
+}

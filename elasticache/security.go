@@ -17,19 +17,18 @@ import (
 	"github.com/regionwise/regionwise/validate"
 )
 
-// tokenTag holds "VERSION", or "VERSION PHASE DATE": the call that is about to
-// be sent for that version, and when the token was last modified before it, in
-// Unix milliseconds. The call has landed once AWS shows another date. That is
-// how a resumed apply knows not to send a second ROTATE, which would evict the
-// token in use.
+// tokenTag holds "VERSION" when that token is the only one. Before a ROTATE it
+// becomes "VERSION PHASE DATE", with the time at which the token was last
+// modified, in Unix milliseconds. The call has landed once AWS shows another
+// date. That is how a resumed apply knows not to send a second ROTATE, which
+// would evict the token in use.
 const tokenTag = "regionwise:token"
 
-// The phases.
+// The phases: what the group had before the ROTATE.
 const (
-	phaseFirst  = "first"  // ROTATE, on a group without a token
-	phaseRotate = "rotate" // ROTATE, on a group with one
-	phaseEvict  = "evict"  // ROTATE, on a group with two
-	phaseSet    = "set"
+	phaseFirst  = "first"  // no token
+	phaseRotate = "rotate" // one
+	phaseEvict  = "evict"  // two
 )
 
 const tokenPath validate.Path = "auth.token"
@@ -40,7 +39,7 @@ type token struct {
 	two      bool   // something older is valid too
 	open     bool   // that something is no token at all
 	marked   bool   // the tag is there
-	intended string // "VERSION PHASE" of a call that is tagged and has not landed
+	intended string // "VERSION PHASE" of a ROTATE that is tagged and has not landed
 }
 
 func (s *State) tokenDate() string {
@@ -60,8 +59,6 @@ func (s *State) token() token {
 	}
 	switch {
 	case !s.TokenEnabled: // AWS's word beats the tag
-	case phase == phaseSet:
-		t.current, t.two = version, !landed
 	case landed:
 		t.current, t.two, t.open = version, phase != "", phase == phaseFirst
 	default:
@@ -140,16 +137,13 @@ func (s *stager) stageToken() {
 	}
 	switch {
 	case len(s.cur.UserGroups) > 0:
-		s.sendToken("token-set", phaseSet, append(s.changes("userGroups"), change), modify{RemoveUserGroups: new(true)}, plan.BreaksClients)
-		s.cur.UserGroups = []string{}
+		s.exchangeUserGroup(append(s.changes("userGroups"), change))
 		return
 	case s.have.TokenEnabled && !t.marked && !change.Unknown:
 		if !auth.AssumeCurrent {
 			s.refuse("auth", "the group has a token of unknown version; set assumeCurrent if it is this one, and rotate afterwards if need be")
 		}
-		assume := s.d.TagStep("token-assume", map[string]string{tokenTag: version})
-		assume.Changes = []plan.Change{change}
-		s.d.Add(assume)
+		s.d.Add(s.tagToken("token-assume", version, change))
 		return
 	case t.current != version:
 		if ecapi.Older(s.cur.EngineVersion, "5.0.5") {
@@ -157,11 +151,11 @@ func (s *stager) stageToken() {
 		}
 		switch {
 		case t.two:
-			s.sendToken("token-rotate", phaseEvict, []plan.Change{change}, modify{}, plan.BreaksClients)
+			s.rotate(phaseEvict, change, plan.BreaksClients)
 		case s.have.TokenEnabled:
-			s.sendToken("token-rotate", phaseRotate, []plan.Change{change}, modify{})
+			s.rotate(phaseRotate, change)
 		default:
-			s.sendToken("token-rotate", phaseFirst, []plan.Change{change}, modify{})
+			s.rotate(phaseFirst, change)
 		}
 		t.two, t.open = true, !s.have.TokenEnabled
 	}
@@ -173,44 +167,74 @@ func (s *stager) stageToken() {
 	case auth.KeepPrevious:
 		s.d.Warn("auth: the previous token stays valid until keepPrevious is unset")
 	default:
-		end := plan.Change{Path: "auth.previous", From: "valid", To: "revoked", Unknown: change.Unknown}
-		s.sendToken("token-set", phaseSet, []plan.Change{end}, modify{}, plan.BreaksClients)
+		s.endRotation(plan.Change{Path: "auth.previous", From: "valid", To: "revoked", Unknown: change.Unknown})
 	}
 }
 
-// sendToken adds a step of two parts: the tag, and the call that it announces.
-func (s *stager) sendToken(id, phase string, changes []plan.Change, in modify, risks ...plan.Risk) {
-	version, arn, modified := s.want.Auth.Token.Version, s.have.ARN, s.have.TokenModified
-	intent := version + " " + phase
-	if s.have.token().intended != intent {
-		mark := s.d.TagStep(id, map[string]string{tokenTag: intent + " " + s.have.tokenDate()})
-		mark.Part, mark.Changes = "tag", changes
-		s.d.Add(mark)
-	}
+func (s *stager) tagToken(id, value string, changes ...plan.Change) step {
+	tag := s.d.TagStep(id, map[string]string{tokenTag: value})
+	tag.Part, tag.Changes = "tag", changes
+	return tag
+}
+
+// sendToken returns the part of a step that sends the token.
+func (s *stager) sendToken(id string, in modify, changes []plan.Change, risks []plan.Risk, opts ...func(*ec.Options)) step {
 	in.ReplicationGroupId, in.ApplyImmediately, s.releases = new(s.want.Name), new(true), true
-	in.AuthTokenUpdateStrategy = types.AuthTokenUpdateStrategyTypeRotate
-	if phase == phaseSet {
-		in.AuthTokenUpdateStrategy = types.AuthTokenUpdateStrategyTypeSet
-	}
-	s.d.Add(step{
-		ID: id, Part: "call", Changes: changes, Risks: risks, Calls: ecapi.Calls("ModifyReplicationGroup"),
-		Secrets: tokenSecret(s.want.Auth), Unrepeatable: true,
+	return step{
+		ID: id, Part: "call", Changes: changes, Risks: risks, Calls: ecapi.Calls("ModifyReplicationGroup"), Secrets: tokenSecret(s.want.Auth),
 		Run: func(ctx context.Context, e env) error {
-			// The new date must differ from the old, even if AWS keeps whole seconds.
-			if err := flight.Sleep(ctx, min(time.Until(modified.Add(time.Second)), time.Second)); err != nil {
-				return err
-			}
 			in := in
 			in.AuthToken = new(e.Secrets[tokenPath])
-			_, err := e.API.ModifyReplicationGroup(ctx, &in, func(o *ec.Options) {
-				if o.Retryer != nil {
-					o.Retryer = retry.AddWithMaxAttempts(o.Retryer, 1)
-				}
-			})
-			if err != nil && strings.Contains(err.Error(), "no AUTH token to SET") { // somebody has finished the rotation
-				return ecapi.AddTags(ctx, e.API, arn, map[string]string{tokenTag: version})
-			}
-			return err
+			return ecapi.Err(e.API.ModifyReplicationGroup(ctx, &in, opts...))
 		},
+	}
+}
+
+// rotate adds the tag that announces a ROTATE, and the call.
+func (s *stager) rotate(phase string, change plan.Change, risks ...plan.Risk) {
+	if intent := s.want.Auth.Token.Version + " " + phase; s.have.token().intended != intent {
+		s.d.Add(s.tagToken("token-rotate", intent+" "+s.have.tokenDate(), change))
+	}
+	in := modify{AuthTokenUpdateStrategy: types.AuthTokenUpdateStrategyTypeRotate}
+	call := s.sendToken("token-rotate", in, []plan.Change{change}, risks, func(o *ec.Options) {
+		if o.Retryer != nil {
+			o.Retryer = retry.AddWithMaxAttempts(o.Retryer, 1)
+		}
 	})
+	send, modified := call.Run, s.have.TokenModified
+	call.Unrepeatable, call.Run = true, func(ctx context.Context, e env) error {
+		// The new date must differ from the old, even if AWS keeps whole seconds.
+		if err := flight.Sleep(ctx, min(time.Until(modified.Add(time.Second)), time.Second)); err != nil {
+			return err
+		}
+		return send(ctx, e)
+	}
+	s.d.Add(call)
+}
+
+// endRotation adds the SET, and the tag that records it. A new date would not
+// prove a SET, since another applier's ROTATE moves it too; AWS's answer does.
+func (s *stager) endRotation(change plan.Change) {
+	record := s.tagToken("token-set", s.want.Auth.Token.Version, change)
+	call := s.sendToken("token-set", modify{AuthTokenUpdateStrategy: types.AuthTokenUpdateStrategyTypeSet}, record.Changes, []plan.Risk{plan.BreaksClients})
+	send := call.Run
+	call.Blind, call.Run = true, func(ctx context.Context, e env) error {
+		err := send(ctx, e)
+		if err != nil && strings.Contains(err.Error(), "no AUTH token to SET") { // an earlier one has landed
+			return record.Run(ctx, e)
+		}
+		return err
+	}
+	s.d.Add(call, record)
+}
+
+// exchangeUserGroup adds the one call that swaps the user group for the token.
+// The tag comes first, and counts for nothing until AWS shows a token.
+func (s *stager) exchangeUserGroup(changes []plan.Change) {
+	if version := s.want.Auth.Token.Version; s.have.ReservedTags[tokenTag] != version {
+		s.d.Add(s.tagToken("token-set", version, changes...))
+	}
+	in := modify{RemoveUserGroups: new(true), AuthTokenUpdateStrategy: types.AuthTokenUpdateStrategyTypeSet}
+	s.d.Add(s.sendToken("token-set", in, changes, []plan.Risk{plan.BreaksClients}))
+	s.cur.UserGroups = []string{}
 }

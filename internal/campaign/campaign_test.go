@@ -144,6 +144,16 @@ func (t *trial) end() []string {
 	return fingerprint(t.world)
 }
 
+// explain logs the writes of a trial that has failed.
+func (t *trial) explain() {
+	if !t.Failed() {
+		return
+	}
+	for _, c := range t.Writes() {
+		t.Log(c.Time.Format(time.TimeOnly), c.Region, c.Operation, c.Params, c.Code)
+	}
+}
+
 type baseline struct {
 	calls []awssim.Call
 	end   []string
@@ -221,6 +231,7 @@ func TestSchedules(t *testing.T) {
 			want, f := undisturbed(t, s), newFaults(seed)
 			conformance.Simulate(t, f.options(), func(w *world) {
 				run := begin(w, s, f.sometimes("review"))
+				defer run.explain()
 				f.apply(run)
 				require.Equal(w, want.end, run.end())
 			})

@@ -61,7 +61,8 @@ func (f *faults) apply(t *trial) {
 		locker = make(lock, 1)
 	}
 	var rival sync.WaitGroup
-	if f.roll("second applier", 4) == 0 {
+	rivalled := f.roll("second applier", 4) == 0
+	if rivalled {
 		rival.Go(func() {
 			time.Sleep(time.Duration(f.roll("its delay", 120)) * time.Second)
 			t.finished(t.attempt(t.Ctx, locker))
@@ -84,7 +85,10 @@ func (f *faults) apply(t *trial) {
 			f.mu.Lock()
 			rest := time.Until(f.backup.Add(5 * time.Minute))
 			f.mu.Unlock()
-			time.Sleep(rest) // a backup hides the tags from the fingerprint
+			if rivalled { // one of the two may have repeated a tag write at the very end
+				rest = max(rest, time.Minute)
+			}
+			time.Sleep(rest) // a busy group hides its tags from the fingerprint
 			return
 		}
 		require.True(t, errors.As(err, new(*plan.Error)) || errors.Is(err, context.Canceled), "the error names no resource: %v", err)

@@ -113,11 +113,15 @@ func (r *run[S, T, A]) awaitTurn(ctx context.Context, pauses int, fault error) e
 		return r.fail(fmt.Errorf("%w: %w", &waiter.TimeoutError{Target: t, Last: waiter.Status{State: r.seen.meta.Status}}, fault))
 	}
 	err := r.wait(ctx, pauses, func() (bool, error) { return true, nil })
-	if errors.Is(err, waiter.ErrPending) { // it was turned away, so the next call sends it again
+	switch last := len(r.finished) - 1; {
+	case isTimeout(err):
+		return fmt.Errorf("%w: %w", err, fault)
+	case !errors.Is(err, waiter.ErrPending):
+	case last >= 0 && r.finished[last].Step == r.flight.Step:
+		r.flight = &r.finished[last] // the part before is still at work, and may be one that no diff can see
+	default: // it was turned away, so the next call sends it again
 		r.record(r.flight.Step, nil, plan.StepNotRun)
 		r.flight = &plan.InFlight{Ref: r.ref, Started: r.flight.Started}
-	} else if isTimeout(err) {
-		return fmt.Errorf("%w: %w", err, fault)
 	}
 	return err
 }
