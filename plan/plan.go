@@ -59,7 +59,7 @@ const (
 	Interruption  Risk = "interruption"   // connections drop for a moment
 	BreaksClients Risk = "breaks-clients" // clients that have not been changed stop working
 	Irreversible  Risk = "irreversible"   // AWS offers no way back
-	DataLoss      Risk = "data-loss"      // data is deleted; every delete has this risk
+	DataLoss      Risk = "data-loss"      // data is deleted; every ElastiCache delete has this risk
 )
 
 // Risks returns every risk, the gravest first.

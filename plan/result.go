@@ -34,7 +34,7 @@ type StepStatus string
 
 // The statuses of a step.
 const (
-	StepDone      StepStatus = "done"      // its change was read back from AWS
+	StepDone      StepStatus = "done"      // its change was read back or, if AWS never shows it, accepted
 	StepScheduled StepStatus = "scheduled" // AWS holds it for the maintenance window
 	StepInFlight  StepStatus = "in-flight" // it was sent, or may have been, and was not seen to end
 	StepFailed    StepStatus = "failed"

@@ -283,8 +283,8 @@ func Union[T comparable](a, b []T) []T {
 	return a
 }
 
-// Unread returns the step that stands for what a busy resource does not show.
-// Apply diffs only settled resources, so it is never run.
+// Unread returns the step that stands for what a resource does not show, as
+// when it is busy. Should a settled one still not show it, the step fails.
 func Unread[A any](changes []plan.Change) Step[A] {
 	return Step[A]{ID: "unread", Changes: changes, Run: func(context.Context, Env[A]) error {
 		return fmt.Errorf("%w: AWS does not show the live values", plan.ErrRefused)
